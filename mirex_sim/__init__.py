@@ -1,0 +1,3 @@
+"""Audio music similarity for MIREX."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,3 @@
+from mirex_sim.cli import main
+
+main()

@@ -1,0 +1,33 @@
+"""The `mirex-sim` command. Each subcommand imports its work late, so that `--help` is quick."""
+
+import logging
+import signal
+import sys
+
+import typer
+
+from mirex_sim.cli import console
+from mirex_sim.errors import MirexError
+
+app = typer.Typer(
+    help="Audio music similarity for MIREX: make, check and compare distance matrices.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _options() -> None:
+    pass
+
+
+def main() -> None:
+    console.start()
+    # Leaving by an exception lets partial files and workers be cleaned up.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="mirex-sim")
+    except MirexError as error:
+        logging.getLogger(__name__).error("%s", error)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Lists, matrices, labels and grades: text in and out, nothing else."""
