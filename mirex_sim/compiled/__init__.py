@@ -1,0 +1,23 @@
+"""How the package's Numba kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+Kernel = Callable[..., Any]
+
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+
+
+def kernel(function: Kernel) -> Kernel:
+    """Compile on first call. Numba caches beside the source or, if that is read-only, per user."""
+    try:
+        return numba.njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:  # neither place is writable, and NUMBA_CACHE_DIR names no other
+        return numba.njit(function, **_OPTIONS)
+
+
+def part(function: Kernel) -> Kernel:
+    """Compile a piece of a kernel, which is cached with its caller."""
+    return numba.njit(function, forceinline=True, **_OPTIONS)

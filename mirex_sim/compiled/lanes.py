@@ -1,0 +1,142 @@
+"""A SIMD value for kernels: WIDTH floats that LLVM keeps in whatever vector registers it has.
+
+Numba vectorises simple loops by itself, but not the loops that keep several sums in registers,
+which is what makes pair kernels fast. Lanes support `+ - * /` and the functions below. Nothing
+is reordered, so a lane's result does not depend on its place or its neighbours.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 16
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: types.Float) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array_type, index_type = signature.args[:2]
+    array = context.make_array(array_type)(context, builder, arguments[0])
+    index = [
+        context.cast(builder, value, value_type, types.intp)
+        for value, value_type in zip(
+            cgutils.unpack_tuple(builder, arguments[1]), index_type, strict=True
+        )
+    ]
+    first = cgutils.get_item_pointer(context, builder, array_type, array, index)
+    return builder.bitcast(first, context.get_value_type(Lanes(array_type.dtype)).as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """The WIDTH adjacent values that start at `array[index]`. Bounds are not checked."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return Lanes(array.dtype)(array, index), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """The reverse of `load`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+
+    return types.void(array, index, Lanes(array.dtype)), generate
+
+
+@intrinsic
+def fill(_: Any, number: Any) -> Any:
+    """One float in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        blank = ir.Constant(context.get_value_type(signature.return_type), None)
+        first = builder.insert_element(blank, arguments[0], cgutils.int32_t(0))
+        zeros = ir.Constant(ir.VectorType(cgutils.int32_t, WIDTH), None)
+        return builder.shuffle_vector(first, blank, zeros)
+
+    return Lanes(number)(number), generate
+
+
+@intrinsic(prefer_literal=True)
+def pick(_: Any, low: Any, high: Any, first: Any, step: Any) -> Any:
+    """Values `first`, `first + step` and so on of `low` then `high`. Both numbers are constants."""
+    places = [first.literal_value + lane * step.literal_value for lane in range(WIDTH)]
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        mask = ir.Constant(ir.VectorType(cgutils.int32_t, WIDTH), places)
+        return builder.shuffle_vector(arguments[0], arguments[1], mask)
+
+    return low(low, high, first, step), generate
+
+
+@intrinsic
+def widen(_: Any, value: Any) -> Any:
+    """The same lanes in float64."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fpext(arguments[0], context.get_value_type(signature.return_type))
+
+    return Lanes(types.float64)(value), generate
+
+
+def _llvm_call(name: str, lanes: Lanes, arity: int) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = arguments[0].type
+        function = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(vector, [vector] * arity),
+            f"llvm.{name}.v{WIDTH}f{lanes.dtype.bitwidth}",
+        )
+        return builder.call(function, arguments)
+
+    return lanes(*[lanes] * arity), generate
+
+
+@intrinsic
+def absolute(_: Any, value: Any) -> Any:
+    return _llvm_call("fabs", value, 1)
+
+
+@intrinsic
+def sqrt(_: Any, value: Any) -> Any:
+    return _llvm_call("sqrt", value, 1)
+
+
+@intrinsic
+def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
+    """`left * right + addend`, fused where the processor can."""
+    return _llvm_call("fmuladd", left, 3)
+
+
+def _define(operation: Any, instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        return left(left, left), lambda _, builder, __, pair: getattr(builder, instruction)(*pair)
+
+    @overload(operation)
+    def choose(left, right):  # type: ignore[no-untyped-def]  # must match the lambda's signature
+        return (lambda left, right: apply(left, right)) if isinstance(left, Lanes) else None
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

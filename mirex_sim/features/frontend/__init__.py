@@ -1,0 +1,1 @@
+"""What the features share: Essentia's algorithms, the spectra, and summaries over time."""

@@ -1,0 +1,76 @@
+"""Essentia's configured algorithms: the one definition of each window, filterbank and transform."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from mirex_sim.audio import SAMPLE_RATE
+from mirex_sim.features.frontend.filterbank import Filterbank
+
+Algorithm = Callable[[np.ndarray], np.ndarray]
+
+
+def _configure(name: str, **parameters: Any) -> Algorithm:
+    # `essentia.standard` wraps this same class, but spends a second of every worker's start on
+    # building all its other algorithms.
+    from essentia import _essentia
+
+    algorithm = _essentia.Algorithm(name)
+    algorithm.__configure__(**parameters)
+    return lambda values: algorithm.__compute__(np.ascontiguousarray(values, np.float32))
+
+
+class LinearMap:
+    """An algorithm that is linear, so that its answers to unit vectors are its matrix."""
+
+    def __init__(self, algorithm: Algorithm, size: int) -> None:
+        self.algorithm = algorithm
+        self.size = size
+
+    @cached_property
+    def filterbank(self) -> Filterbank:
+        units = np.eye(self.size, dtype=np.float32)
+        return Filterbank(np.array([self.algorithm(unit) for unit in units]))
+
+
+@cache
+def hann(size: int) -> Algorithm:
+    """Symmetric, and scaled so that a full-scale sine has magnitude 1."""
+    return _configure("Windowing", type="hann", size=size, zeroPhase=False)
+
+
+@cache
+def magnitudes(size: int) -> Algorithm:
+    return _configure("Spectrum", size=size)
+
+
+@cache
+def mel_bands(size: int, count: int) -> LinearMap:
+    bins = size // 2 + 1
+    algorithm = _configure(
+        "MelBands",
+        inputSize=bins,
+        sampleRate=float(SAMPLE_RATE),
+        numberBands=count,
+        lowFrequencyBound=20.0,
+        highFrequencyBound=SAMPLE_RATE / 2,
+        weighting="linear",
+        normalize="unit_tri",
+        type="magnitude",
+    )
+    return LinearMap(algorithm, bins)
+
+
+def band_sums(size: int, first_bins: Iterable[int]) -> LinearMap:
+    """Sums of adjacent bins. The last of `first_bins` is the first that belongs to no band."""
+    edges = np.fromiter(first_bins, np.float32) * np.float32(SAMPLE_RATE / size)
+    energies = _configure("FrequencyBands", frequencyBands=edges, sampleRate=float(SAMPLE_RATE))
+    # FrequencyBands squares its input.
+    return LinearMap(lambda values: energies(np.sqrt(values)), size // 2 + 1)
+
+
+@cache
+def dct(size: int, count: int) -> LinearMap:
+    return LinearMap(_configure("DCT", inputSize=size, outputSize=count), size)

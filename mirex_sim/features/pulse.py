@@ -1,0 +1,27 @@
+"""How regularly attacks recur, in four registers and five octaves of period from 0.1 to 4 s.
+
+Only the strength of a pulse is kept, not its tempo, which varies widely within a style.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from mirex_sim.features import Feature
+from mirex_sim.features.frontend.clip import Clip
+from mirex_sim.features.frontend.levels import attacks
+from mirex_sim.features.frontend.summaries import pooled
+
+_REGISTERS = 4
+_LAG_EDGES = (4, 9, 18, 36, 72, 180)  # frames
+
+
+class Pulse(Feature, frozen=True):
+    def extract(self, clip: Clip) -> np.ndarray:
+        onsets = pooled(clip.shared(attacks), _REGISTERS)
+        padded = 1 << (len(onsets) + _LAG_EDGES[-1]).bit_length()  # so that no lag wraps around
+        spectrum = np.fft.rfft(onsets - onsets.mean(axis=0), padded, axis=0)
+        correlation = np.fft.irfft(np.abs(spectrum) ** 2, axis=0)
+        correlation = correlation / (correlation[0] + 1e-3)
+        octaves = [correlation[short:long] for short, long in pairwise(_LAG_EDGES)]
+        return np.ravel([(octave.max(axis=0), octave.std(axis=0)) for octave in octaves])
