@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -31,9 +31,12 @@ def read_list(source: StrPath) -> list[Entry]:
     """The tracks of a list or folder, in order. A repeated entry counts once."""
     source = os.fspath(source)
     if os.path.isdir(source):
-        names, home = audio_files(source), ""
-    else:
-        names, home = _listed_names(source), os.path.dirname(source)
+        return entries_of(audio_files(source), source, home="")
+    return entries_of(_listed_names(source), source, home=os.path.dirname(source))
+
+
+def entries_of(names: Iterable[str], source: str, home: str) -> list[Entry]:
+    """`source` is for messages; `home` is the second place to look for a relative name."""
     # Counted before any is looked up, so that the refusal is quick.
     listed = list(islice(names, MAX_TRACKS + 1))
     if len(listed) > MAX_TRACKS:
@@ -43,7 +46,7 @@ def read_list(source: StrPath) -> list[Entry]:
 
     entries: dict[str, Entry] = {}
     for name in listed:
-        entry = Entry(name, locate(name, home))
+        entry = Entry(name, locate(name, "", home))
         if entries.setdefault(entry.path, entry) is not entry:
             log.warning("%s: %s is listed again; it gets one row", source, name)
     return list(entries.values())
@@ -67,12 +70,12 @@ def audio_files(folder: str) -> Iterator[str]:
                 yield os.path.join(parent, name)
 
 
-def locate(name: str, home: str) -> str:
-    """The absolute path of an entry: from the working folder if it is there, else from `home`."""
+def locate(name: str, *folders: str) -> str:
+    """An absolute path, from the first folder that has the name. "" is the working folder."""
     if "://" in name:
         return name
     spellings = (name, os.path.expanduser(name.replace("\\", "/")))
-    places = (os.path.join(folder, spelling) for spelling in spellings for folder in ("", home))
+    places = (os.path.join(folder, spelling) for spelling in spellings for folder in folders)
     found = next(filter(os.path.lexists, places), name)
     # Collapsing `link/..` as text would name another file.
     return os.path.realpath(found) if ".." in found.split(os.sep) else os.path.abspath(found)
@@ -86,7 +89,7 @@ def _listed_names(path: str) -> Iterator[str]:
         name = line.strip()
         if not name.strip(",;"):
             continue
-        if name.startswith("#") and not os.path.lexists(locate(name, home)):
+        if name.startswith("#") and not os.path.lexists(locate(name, "", home)):
             continue
         if len(name) > 2 and name[0] == name[-1] and name[0] in "\"'":
             name = name[1:-1]

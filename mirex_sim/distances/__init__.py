@@ -1,0 +1,1 @@
+"""Feature rows to distances: kernels, scaling and Mutual Proximity. No I/O."""

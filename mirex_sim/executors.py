@@ -1,0 +1,147 @@
+"""Where work runs: on this machine's cores, or on a Dask cluster."""
+
+import logging
+import math
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+import loky
+
+from mirex_sim.errors import MirexError
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_WORKER_ENVIRONMENT = {
+    # Each worker has one core.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # Otherwise glibc returns each clip's spectra to the system, and the next faults them in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+}
+
+
+class Executor:
+    """This machine: threads for kernels, which release the GIL, and processes for decoders."""
+
+    # What a future raises when the process that ran its task has died.
+    lost: type[Exception] = loky.BrokenProcessPool
+
+    def __init__(self, jobs: int | None = None) -> None:
+        cores = loky.cpu_count()  # heeds affinity masks and container quotas
+        if jobs is not None and jobs < 1:
+            raise MirexError(f"jobs must be at least 1, not {jobs}")
+        self._jobs = min(jobs or cores, cores)
+        self._threads = ThreadPoolExecutor(self._jobs)
+        self._processes: loky.ProcessPoolExecutor | None = None
+
+    @property
+    def jobs(self) -> int:
+        """How many tasks can run at once."""
+        return self._jobs
+
+    def share(self, value: T) -> T:
+        """A stand-in for a large value that many tasks take as an argument."""
+        return value
+
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        return self._threads.submit(function, *arguments)
+
+    def isolate(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Submit a task that may kill the process that runs it."""
+        if self._processes is not None:
+            with suppress(self.lost):
+                return self._processes.submit(function, *arguments)
+        self.stop_processes()
+        self._processes = loky.ProcessPoolExecutor(
+            self.jobs, initializer=_start_worker, initargs=[os.getpid()], env=_WORKER_ENVIRONMENT
+        )
+        return self._processes.submit(function, *arguments)
+
+    def map(self, function: Callable[..., T], calls: Iterable[Iterable[Any]]) -> Iterator[T]:
+        """Results in order. Only a few are ever held, however many calls there are."""
+        running: deque[Future[T]] = deque()
+        for arguments in calls:
+            running.append(self.submit(function, *arguments))
+            if len(running) > 3 * self.jobs:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+    def stop_processes(self) -> None:
+        if self._processes is not None:
+            self._processes.shutdown(kill_workers=True)
+            self._processes = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop_processes()
+        self._threads.shutdown(cancel_futures=True)
+
+
+def _start_worker(parent: int) -> None:
+    def follow_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    # Ctrl-C is the parent's to handle, and `kill -9` gives it no chance to stop its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+class ClusterExecutor(Executor):
+    """A Dask cluster, which runs a task again elsewhere if its worker is lost."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError as error:
+            raise MirexError("--scheduler needs Dask: pip install 'mirex-sim[cluster]'") from error
+        try:
+            self._client = distributed.Client(address, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise MirexError(f"{address}: no Dask scheduler answers: {error}") from error
+        super().__init__()
+        self.lost = distributed.KilledWorker
+        self._counted_at = -math.inf
+        if not self._client.nthreads():
+            log.info("waiting for a worker to join %s", address)
+            self._client.wait_for_workers(1)
+
+    @property
+    def jobs(self) -> int:
+        if time.monotonic() > self._counted_at + 1:  # workers come and go
+            self._jobs = max(sum(self._client.nthreads().values()), 1)
+            self._counted_at = time.monotonic()
+        return self._jobs
+
+    def share(self, value: T) -> T:
+        # Unlike scattered data, a task's result can be made again when its worker dies.
+        return self._client.submit(_identity, value, pure=False)
+
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        return self._client.submit(function, *arguments, pure=False)
+
+    isolate = submit
+
+    def __exit__(self, *details: object) -> None:
+        super().__exit__(*details)
+        self._client.close()
+
+
+def _identity(value: T) -> T:
+    return value
