@@ -1,3 +1,37 @@
-"""Audio music similarity for MIREX."""
+"""Audio music similarity for MIREX.
+
+The names below load on first use, so that a command pays only for the libraries that it needs.
+"""
+
+import importlib
+from typing import Any
 
 __version__ = "1.0.0"
+
+_MODULES = {
+    "Execution": "collection",
+    "Index": "search",
+    "MirexError": "errors",
+    "compare": "evaluation",
+    "distance_matrix": "pipeline",
+    "evaluate": "evaluation",
+    "extract": "pipeline",
+    "load_system": "systems.loader",
+    "mutual_proximity": "distances.proximity",
+    "read_labels": "formats.labels",
+    "read_matrix": "formats.matrices",
+    "rescale": "pipeline",
+    "run": "pipeline",
+    "tune": "tuning",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

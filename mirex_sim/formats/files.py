@@ -2,8 +2,10 @@
 
 import os
 import secrets
+import time
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +14,8 @@ from mirex_sim.errors import FormatError, MirexError
 StrPath = str | os.PathLike[str]
 
 MAX_LINE_LENGTH = 16_000_000
+
+_STARTED = time.time()
 
 
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
@@ -56,7 +60,12 @@ def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once all of it is on disk."""
     target = Path(os.path.realpath(path))
-    partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.partial")
+    prefix = f".mirex-sim-{zlib.crc32(os.fsencode(target.name)):08x}"
+    partial = target.with_name(f"{prefix}-{secrets.token_hex(4)}.partial")
+    for leftover in target.parent.glob(f"{prefix}-*.partial"):
+        with suppress(OSError):
+            if leftover.stat().st_mtime < _STARTED:  # from a run that was killed
+                leftover.unlink()
     try:
         with open(partial, "xb") as file:
             yield file

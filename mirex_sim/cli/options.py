@@ -1,0 +1,34 @@
+"""The arguments and options of the commands that analyse audio."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+SOME_TRACKS_FAILED = 3
+
+Scratch = Annotated[Path, Argument(metavar="SCRATCH", help="Folder where features are kept.")]
+List = Annotated[
+    Path, Argument(metavar="LIST", help="One audio path a line, an M3U playlist, or a folder.")
+]
+Out = Annotated[Path, Argument(metavar="OUT", help="The matrix file to write.")]
+SystemName = Annotated[
+    str, Option("--system", metavar="NAME|FILE", help="ensemble, gaussian, fusion or a YAML file.")
+]
+Mp = Annotated[
+    bool | None,
+    Option("--mp/--no-mp", help="Mutual Proximity.", show_default="as the system says"),
+]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", min=1, help="Cores to use.", show_default="all")
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
+Engine = Annotated[
+    Literal["batched", "framewise"],
+    Option(help="framewise has Essentia work on one frame at a time: a slow check."),
+]
+Timeout = Annotated[
+    int, Option(min=1, max=86_400, metavar="SECONDS", help="How long decoding a file may take.")
+]

@@ -1,0 +1,73 @@
+"""Numbers to text inside a kernel. Python's formatting would take longer than the whole job."""
+
+import numpy as np
+
+from mirex_sim.compiled import part
+
+# The longest that a number can be: 0.000123456789 or 1.23456789e-05.
+MAX_LENGTH = 14
+
+_ONE = 60  # where 10^0 is
+_POWERS = 10.0 ** np.arange(-_ONE, _ONE)
+_TRIPLES = np.frombuffer("".join(f"{n:03}" for n in range(1000)).encode(), np.uint8).reshape(-1, 3)
+_ZERO, _POINT, _E, _MINUS, _PLUS = b"0.e-+"
+
+
+@part
+def put(text: np.ndarray, at: int, byte: int) -> int:
+    """Like the others here, writes into `text` at `at`, and returns where it stopped."""
+    text[np.uint64(at)] = byte  # unsigned, so that Numba does not check for a negative index
+    return at + 1
+
+
+@part
+def put_integer(text: np.ndarray, at: int, value: int) -> int:
+    unit = 1
+    while unit * 10 <= value:
+        unit *= 10
+    while unit:
+        at = put(text, at, _ZERO + value // unit % 10)
+        unit //= 10
+    return at
+
+
+@part
+def _put_nine_digits(text: np.ndarray, at: int, digits: int) -> int:
+    rest, thousand = np.uint64(digits), np.uint64(1000)
+    for triple in (rest // (thousand * thousand), rest // thousand % thousand, rest % thousand):
+        for place in range(3):
+            at = put(text, at, _TRIPLES[triple, place])
+    return at
+
+
+@part
+def put_distance(text: np.ndarray, at: int, value: np.float32) -> int:
+    """Nine significant digits, which tell any two float32 apart. `value` is finite, from 0 up."""
+    if value == 0:
+        return put(text, at, _ZERO)
+    # 1233/4096 is log10(2). The guess is at most one too low, or too high for a denormal number.
+    exponent = ((np.float32(value).view(np.int32) >> 23) - 127) * 1233 >> 12
+    exponent += value >= _POWERS[np.uint64(_ONE + exponent + 1)]
+    while value < _POWERS[np.uint64(_ONE + exponent)]:
+        exponent -= 1
+    digits = min(np.int64(value * _POWERS[np.uint64(_ONE + 8 - exponent)] + 0.5), 999_999_999)
+
+    if -4 <= exponent < 0:
+        put(text, at, _ZERO)
+        put(text, at + 1, _POINT)
+        for place in range(2, 5):  # the digits overwrite the zeros that are not needed
+            put(text, at + place, _ZERO)
+        return _put_nine_digits(text, at + 1 - exponent, digits)
+
+    plain = 0 <= exponent < 8
+    before_point = exponent + 1 if plain else 1
+    end = _put_nine_digits(text, at + 1, digits)
+    for place in range(at, at + before_point):
+        put(text, place, text[place + 1])
+    put(text, at + before_point, _POINT)
+    if not plain:
+        end = put(text, end, _E)
+        end = put(text, end, _MINUS if exponent < 0 else _PLUS)
+        end = put(text, end, _TRIPLES[abs(exponent), 1])
+        end = put(text, end, _TRIPLES[abs(exponent), 2])
+    return end

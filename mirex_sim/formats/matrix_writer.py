@@ -1,0 +1,92 @@
+"""MIREX's full and sparse matrix text, a block of rows at a time."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from mirex_sim.compiled import kernel, part
+from mirex_sim.errors import MirexError
+from mirex_sim.formats.decimals import MAX_LENGTH, put, put_distance, put_integer
+from mirex_sim.formats.files import encode
+
+_TAB, _COMMA, _NEWLINE = b"\t,\n"
+
+
+def check_names(tracks: Sequence[str], *, sparse: bool) -> None:
+    """Refuse names that the form cannot hold or cannot tell apart."""
+    for track in tracks:
+        if any(character in track for character in "\t\r\n"):
+            raise MirexError(f"{track!r}: a matrix cannot hold a name with a tab or a line break")
+    if sparse:
+        name, count = Counter(map(os.path.basename, tracks)).most_common(1)[0]
+        if count > 1:
+            first, second, *_ = (track for track in tracks if os.path.basename(track) == name)
+            raise MirexError(
+                f"{first} and {second}: the sparse form has file names only, and cannot tell these "
+                "apart; rename one, or write the full matrix"
+            )
+
+
+def full_header(name: str, tracks: Sequence[str]) -> bytes:
+    numbered = "".join(f"{number}\t{track}\n" for number, track in enumerate(tracks, 1))
+    columns = "".join(f"\t{number}" for number in range(1, len(tracks) + 1))
+    return encode(f"{name}\n{numbered}Q/R{columns}\n")
+
+
+def full_rows(distances: np.ndarray, first: int) -> memoryview:
+    """The lines of rows `first` (from 0) onward."""
+    text = np.empty((distances.size + 2 * len(distances)) * (MAX_LENGTH + 1), np.uint8)
+    return text[: _full_rows(np.ascontiguousarray(distances, np.float32), first, text)].data
+
+
+class SparseText:
+    def __init__(self, tracks: Sequence[str]) -> None:
+        names = [encode(os.path.basename(track)) for track in tracks]
+        self._lengths = np.array([len(name) for name in names])
+        self._names = (np.frombuffer(b"".join(names), np.uint8), np.r_[0, self._lengths.cumsum()])
+
+    def rows(self, neighbours: np.ndarray, distances: np.ndarray, first: int) -> memoryview:
+        """The lines of tracks `first` onward. `neighbours` holds track numbers, from 0."""
+        own = self._lengths[first : first + len(neighbours)] + 1
+        size = own.sum() + (self._lengths[neighbours] + MAX_LENGTH + 2).sum()
+        text = np.empty(size, np.uint8)
+        return text[: _sparse_rows(self._names, neighbours, distances, first, text)].data
+
+
+@kernel
+def _full_rows(distances: np.ndarray, first: int, text: np.ndarray) -> int:
+    at = 0
+    for row in range(len(distances)):
+        at = put_integer(text, at, first + row + 1)
+        for column in range(distances.shape[1]):
+            at = put_distance(text, put(text, at, _TAB), distances[row, column])
+        at = put(text, at, _NEWLINE)
+    return at
+
+
+@part
+def _put_name(text: np.ndarray, at: int, names: tuple[np.ndarray, np.ndarray], track: int) -> int:
+    characters, starts = names
+    for place in range(starts[track], starts[track + 1]):
+        at = put(text, at, characters[place])
+    return at
+
+
+@kernel
+def _sparse_rows(
+    names: tuple[np.ndarray, np.ndarray],
+    neighbours: np.ndarray,
+    distances: np.ndarray,
+    first: int,
+    text: np.ndarray,
+) -> int:
+    at = 0
+    for row in range(len(neighbours)):
+        at = _put_name(text, at, names, first + row)
+        for rank in range(neighbours.shape[1]):
+            at = _put_name(text, put(text, at, _TAB), names, neighbours[row, rank])
+            at = put_distance(text, put(text, at, _COMMA), distances[row, rank])
+        at = put(text, at, _NEWLINE)
+    return at

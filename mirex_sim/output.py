@@ -1,0 +1,78 @@
+"""Distances to a matrix file: back in the list's order, with far rows for padded tracks."""
+
+from collections.abc import Callable, Sequence
+from typing import BinaryIO
+
+import numpy as np
+
+from mirex_sim.distances.space import spans
+from mirex_sim.executors import Executor
+from mirex_sim.formats.files import encode
+from mirex_sim.formats.matrix_writer import SparseText, full_header, full_rows
+from mirex_sim.progress import Progress
+
+_BLOCK_NUMBERS = 200_000
+PADDED = -1
+
+
+class MatrixOutput:
+    """`sources` holds each track's row in the computed distances, or PADDED."""
+
+    def __init__(
+        self,
+        name: str,
+        tracks: Sequence[str],
+        sources: np.ndarray,
+        executor: Executor,
+        progress: Progress,
+    ) -> None:
+        self._name, self._tracks, self._sources = name, tracks, sources
+        self._executor, self._progress = executor, progress
+        self._padded = sources == PADDED
+
+    def write_full(self, file: BinaryIO, matrix: np.ndarray) -> None:
+        far = _beyond(matrix.max()) if self._padded.any() else 0
+
+        def text(span: slice) -> memoryview:
+            rows = matrix[self._sources[span]].take(self._sources, axis=1)
+            rows[self._padded[span]] = rows[:, self._padded] = far
+            np.fill_diagonal(rows[:, span], 0)
+            return full_rows(rows, span.start)
+
+        file.write(full_header(self._name, self._tracks))
+        self._write_blocks(file, text, len(self._tracks))
+
+    def write_sparse(
+        self, file: BinaryIO, k: int, nearest: np.ndarray, distances: np.ndarray, largest: float
+    ) -> None:
+        count, real, padded = len(self._tracks), ~self._padded, np.flatnonzero(self._padded)
+        k, found = min(k, count - 1), nearest.shape[1]
+        track_of = np.flatnonzero(real)[np.argsort(self._sources[real])]
+        neighbours = np.empty((count, k), np.int32)
+        values = np.full((count, k), _beyond(largest), np.float32)
+        neighbours[track_of, :found], values[track_of, :found] = track_of[nearest], distances
+        neighbours[real, found:] = padded[: k - found]
+        # A padded track has no nearest. Spreading its row evenly over the rest makes no false hubs.
+        everyone = np.concatenate([track_of, padded])
+        for number, track in enumerate(padded):
+            steps = 1 + (number * k + np.arange(k)) % max(count - 1, 1)
+            neighbours[track] = everyone[(len(track_of) + number + steps) % count]
+
+        names = SparseText(self._tracks)
+        file.write(encode(f"{self._name}\n"))
+        self._write_blocks(file, lambda at: names.rows(neighbours[at], values[at], at.start), k)
+
+    def _write_blocks(
+        self, file: BinaryIO, text: Callable[[slice], memoryview], width: int
+    ) -> None:
+        blocks = spans(len(self._tracks), _BLOCK_NUMBERS // (width + 1) + 1)
+        with self._progress.stage("writing", len(blocks)) as advance:
+            for block in self._executor.map(text, zip(blocks)):
+                file.write(block)
+                advance(1)
+            file.flush()
+
+
+def _beyond(largest: float) -> float:
+    # No farther than need be: MIREX's evaluator divides by the largest distance, in float32.
+    return 2 * float(largest) or 1.0
