@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from mirex_sim.cli import console
+from mirex_sim.cli import compare, console, evaluate, pool, validate
 from mirex_sim.errors import MirexError
 
 app = typer.Typer(
@@ -15,11 +15,8 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-
-
-@app.callback()
-def _options() -> None:
-    pass
+for command in (validate.validate, evaluate.evaluate, compare.compare, pool.pool):
+    app.command()(command)
 
 
 def main() -> None:

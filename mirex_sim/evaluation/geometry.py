@@ -11,7 +11,7 @@ TRIANGLES = 100_000
 _SEARCH_BLOCK = 1 << 20
 
 
-def average_distances(system: Aligned) -> dict[str, float | None]:
+def average_distances(system: Aligned, *, as_mirex: bool = False) -> dict[str, float | None]:
     """For each kind of label, the mean distance within a class over the mean of all distances."""
     kinds = system.collection.classes
     total, within = np.float64(0), dict.fromkeys(kinds, np.float64(0))
@@ -19,6 +19,8 @@ def average_distances(system: Aligned) -> dict[str, float | None]:
     with np.errstate(all="ignore"):
         for query in range(size):
             others, distances = system.row(query)
+            if as_mirex:  # it keeps distances in single precision
+                distances = distances.astype(np.float32)
             total += distances.sum(dtype=np.float64)
             for kind, classes in kinds.items():
                 if classes.known[query]:

@@ -17,7 +17,7 @@ from mirex_sim.formats.matrices import FullMatrix
 KS = (1, 5, 10, 20, 50)
 HEADLINE_K = 5
 MAX_CONFUSION_GENRES = 100
-HUBS_LISTED = 10
+HUBS_LISTED = 7
 
 T = TypeVar("T")
 ByK = dict[int, T | None]
@@ -105,7 +105,7 @@ def score(system: Aligned, *, as_mirex: bool = False) -> Evaluation:
         **_precisions(collection, plain, filtered),
         **_confusions(collection, filtered),
         **_hubs(collection, plain),
-        **_geometry(system),
+        **_geometry(system, as_mirex),
     )
 
 
@@ -171,7 +171,7 @@ def _hubs(collection: Collection, plain: Neighbours) -> dict[str, Any]:
     }
 
 
-def _geometry(system: Aligned) -> dict[str, Any]:
+def _geometry(system: Aligned, as_mirex: bool) -> dict[str, Any]:
     averages: dict[str, float | None] = dict.fromkeys(system.collection.classes)
     index = triangles = None
     if isinstance(system.matrix, FullMatrix):
@@ -180,7 +180,7 @@ def _geometry(system: Aligned) -> dict[str, Any]:
         except MemoryError:
             cause = "too little memory to sort its distances, which takes 8 bytes for each"
             raise MirexError(f"{system.name}: {cause}") from None
-        averages = geometry.average_distances(system)
+        averages = geometry.average_distances(system, as_mirex=as_mirex)
         triangles = geometry.triangle_inequality(system.matrix.distances, system.rows)
     artist, genre = averages["artist"], averages["genre"]
     return {

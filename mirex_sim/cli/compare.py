@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mirex_sim.cli import reporting
+
+
+def compare(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="MATRIX...",
+            help="Matrices, and past results: report.txt, fine_scores.csv, cat_scores.csv, "
+            "summary_evalutron.csv or runs.",
+        ),
+    ] = None,
+    labels: Annotated[Path | None, reporting.LABELS] = None,
+    label_columns: reporting.LabelColumns = None,
+    judgments: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Listeners' grades. Repeat it for several files."),
+    ] = None,
+    past: Annotated[bool, typer.Option("--past", help="List the published figures.")] = False,
+    collection: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Set the systems beside this collection of --past."),
+    ] = None,
+    per_artist: Annotated[
+        bool, typer.Option("--per-artist", help="Test significance over artists, not queries.")
+    ] = False,
+    as_mirex: reporting.AsMirex = False,
+    json: reporting.Json = False,
+    html: reporting.Html = None,
+    csv: reporting.Csv = None,
+    latex: reporting.Latex = None,
+) -> None:
+    """Set systems side by side, and say which differences are significant."""
+    if not (files or past or collection):
+        raise typer.BadParameter("name at least one matrix, or give --past")
+    import pandas as pd
+
+    from mirex_sim import evaluation
+    from mirex_sim.formats.grades import read_judgments
+
+    outputs = reporting.Outputs(json, html, csv, latex)
+    outputs.check([*(files or []), *(judgments or []), labels])
+    result = evaluation.compare(
+        files or [],
+        reporting.load_labels(labels, label_columns) if labels else None,
+        judgments=pd.concat(map(read_judgments, judgments)) if judgments else None,
+        past=past,
+        collection=collection,
+        as_mirex=as_mirex,
+        per_artist=per_artist,
+    )
+    outputs.write(result)
