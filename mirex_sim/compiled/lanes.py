@@ -6,6 +6,7 @@ is reordered, so a lane's result does not depend on its place or its neighbours.
 """
 
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -69,8 +70,7 @@ def fill(_: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         blank = ir.Constant(context.get_value_type(signature.return_type), None)
         first = builder.insert_element(blank, arguments[0], cgutils.int32_t(0))
-        zeros = ir.Constant(ir.VectorType(cgutils.int32_t, WIDTH), None)
-        return builder.shuffle_vector(first, blank, zeros)
+        return _shuffle(builder, first, blank, [0] * WIDTH)
 
     return Lanes(number)(number), generate
 
@@ -81,8 +81,7 @@ def pick(_: Any, low: Any, high: Any, first: Any, step: Any) -> Any:
     places = [first.literal_value + lane * step.literal_value for lane in range(WIDTH)]
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        mask = ir.Constant(ir.VectorType(cgutils.int32_t, WIDTH), places)
-        return builder.shuffle_vector(arguments[0], arguments[1], mask)
+        return _shuffle(builder, arguments[0], arguments[1], places)
 
     return low(low, high, first, step), generate
 
@@ -97,7 +96,26 @@ def widen(_: Any, value: Any) -> Any:
     return Lanes(types.float64)(value), generate
 
 
-def _llvm_call(name: str, lanes: Lanes, arity: int) -> Any:
+@intrinsic
+def total(_: Any, value: Any) -> Any:
+    """The sum of the lanes, by halves."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (vector,) = arguments
+        while (count := vector.type.count) > 1:
+            halves = (range(count // 2), range(count // 2, count))
+            vector = builder.fadd(*(_shuffle(builder, vector, vector, half) for half in halves))
+        return builder.extract_element(vector, cgutils.int32_t(0))
+
+    return value.dtype(value), generate
+
+
+def _shuffle(builder: Any, low: Any, high: Any, places: Sequence[int]) -> Any:
+    mask = ir.Constant(ir.VectorType(cgutils.int32_t, len(places)), list(places))
+    return builder.shuffle_vector(low, high, mask)
+
+
+def _llvm_call(name: str, lanes: Lanes, arity: int, *flags: str) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = arguments[0].type
         function = cgutils.get_or_insert_function(
@@ -105,7 +123,7 @@ def _llvm_call(name: str, lanes: Lanes, arity: int) -> Any:
             ir.FunctionType(vector, [vector] * arity),
             f"llvm.{name}.v{WIDTH}f{lanes.dtype.bitwidth}",
         )
-        return builder.call(function, arguments)
+        return builder.call(function, arguments, fastmath=flags)
 
     return lanes(*[lanes] * arity), generate
 
@@ -118,6 +136,17 @@ def absolute(_: Any, value: Any) -> Any:
 @intrinsic
 def sqrt(_: Any, value: Any) -> Any:
     return _llvm_call("sqrt", value, 1)
+
+
+@intrinsic
+def minimum(_: Any, left: Any, right: Any) -> Any:
+    """Like `maximum`, undefined for NaN, which lets it be one instruction."""
+    return _llvm_call("minnum", left, 2, "nnan")
+
+
+@intrinsic
+def maximum(_: Any, left: Any, right: Any) -> Any:
+    return _llvm_call("maxnum", left, 2, "nnan")
 
 
 @intrinsic

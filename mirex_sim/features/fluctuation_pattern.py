@@ -6,7 +6,7 @@ from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.frontend.levels import FRAME_RATE, mel_levels
 from mirex_sim.features.frontend.modulation import blur, fluctuation_strength
-from mirex_sim.features.frontend.summaries import blocks, quantile
+from mirex_sim.features.frontend.summaries import blocks
 
 _BLOCK = 128
 _RATES = np.arange(1, 32)
@@ -19,4 +19,5 @@ class FluctuationPattern(Feature, frozen=True):
         modulation = np.abs(np.fft.rfft(blocks(levels, _BLOCK, _BLOCK // 2))[..., _RATES])
         modulation *= fluctuation_strength(_RATES * FRAME_RATE / _BLOCK)
         patterns = blur(12) @ np.abs(np.diff(modulation)) @ blur(30).T
-        return quantile(patterns.reshape(len(patterns), -1).T, 0.5)
+        patterns.sort(axis=0)  # several times as fast as np.median
+        return (patterns[(len(patterns) - 1) // 2] + patterns[len(patterns) // 2]).ravel() / 2

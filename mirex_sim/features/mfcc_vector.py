@@ -18,23 +18,32 @@ class MfccVector(Feature, frozen=True):
 
     def extract(self, clip: Clip) -> np.ndarray:
         frames = at_least(clip.shared(mfccs, 512, self.coefficients), self.texture_frames)
-        texture = _running_moments(np.ascontiguousarray(frames.T, np.float64), self.texture_frames)
-        return np.concatenate([texture.mean(axis=1), texture.std(axis=1)], dtype=np.float32)
+        return _texture_statistics(frames, self.texture_frames).ravel().astype(np.float32)
 
 
 @kernel
-def _running_moments(series: np.ndarray, length: int) -> np.ndarray:
-    """The means, then the standard deviations, of every run of `length` in each row."""
-    rows, count = series.shape
-    out = np.empty((2 * rows, count - length + 1))
-    for row in range(rows):
-        values = series[row] - series[row, 0]  # a constant row then has no rounding to amplify
-        total, squares = values[: length - 1].sum(), (values[: length - 1] ** 2).sum()
-        for start in range(out.shape[1]):
-            entering, leaving = values[start + length - 1], values[start]
-            mean = (total + entering) / length
-            out[row, start] = mean + series[row, 0]
-            out[rows + row, start] = np.sqrt(max((squares + entering**2) / length - mean**2, 0.0))
-            total += entering - leaving
-            squares += entering**2 - leaving**2
-    return out
+def _texture_statistics(frames: np.ndarray, length: int) -> np.ndarray:
+    """[over time][over each run of `length` frames][coefficient], each the mean, then deviation."""
+    count, size = len(frames) - length + 1, frames.shape[1]
+    window, sums = np.zeros((2, size)), np.zeros((2, 2, size))
+    origin = frames[0].astype(np.float64)  # a constant coefficient then has no rounding to amplify
+    for frame in range(len(frames)):
+        for c in range(size):
+            entering = frames[frame, c] - origin[c]
+            window[0, c] += entering
+            window[1, c] += entering**2
+        if frame >= length - 1:
+            for c in range(size):
+                mean = window[0, c] / length
+                variance = max(window[1, c] / length - mean**2, 0.0)
+                sums[0, 0, c] += mean
+                sums[0, 1, c] += np.sqrt(variance)
+                sums[1, 0, c] += mean**2
+                sums[1, 1, c] += variance
+                leaving = frames[frame - length + 1, c] - origin[c]
+                window[0, c] -= leaving
+                window[1, c] -= leaving**2
+    sums /= count
+    sums[1] = np.sqrt(np.maximum(sums[1] - sums[0] ** 2, 0))
+    sums[0, 0] += origin
+    return sums

@@ -14,15 +14,6 @@ def blocks(frames: np.ndarray, length: int, hop: int) -> np.ndarray:
     return sliding_window_view(at_least(frames, length), length, axis=0)[::hop]
 
 
-def quantile(values: np.ndarray, share: float) -> np.ndarray:
-    """`np.quantile` over the last axis, several times faster through NumPy's SIMD sort."""
-    ordered = np.array(values, order="C")
-    ordered.sort()
-    position = share * (ordered.shape[-1] - 1)
-    below, above = ordered[..., int(position)], ordered[..., int(np.ceil(position))]
-    return below + (above - below) * (position % 1)
-
-
 def gaussian(frames: np.ndarray, ridge: float) -> np.ndarray:
     """The covariance's lower triangle, row by row, then the mean.
 
