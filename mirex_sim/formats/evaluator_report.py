@@ -50,7 +50,7 @@ def read_report(path: StrPath) -> EvaluatorReport:
             if name:
                 raise FormatError(path, "a second report starts here; give each a file", number)
             name = re.sub(r" \((dense|sparse)\)$", "", title[1].strip())
-        elif heading := _DEPTH.search(line.lower()):
+        elif heading := _DEPTH.search(" ".join(words)):
             depth = int(heading[1])
         elif words == ["---"]:
             depth = None

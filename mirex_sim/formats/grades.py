@@ -1,7 +1,7 @@
 """Listening tests: listeners' grades, systems' candidates, and MIREX's tables of scores."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,8 @@ _GRADE_HEADINGS = {
     "fine": ("fine", "finescore", "grade", "score"),
     "broad": ("broad", "broadscore", "cat", "catscore"),
 }
+_NOT_GRADED = ("", "nan", "na", "n/a")
+_NUMBER = re.compile(r"[0-9]+[.,][0-9]+")
 # The grading page puts an apostrophe before what a spreadsheet would run as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?=[-=+@'])")
 
@@ -64,7 +66,7 @@ def read_scores(path: StrPath) -> Scores:
     if not (header := find_header(rows, SCORE_HEADINGS, required=SCORE_HEADINGS)):
         raise FormatError(path, "expected the header `*Genre,Query,` and then the systems")
     start, columns = header
-    systems = _systems(path, rows[start], max(columns.values()) + 1)
+    systems = _systems(path, rows[start], columns.values())
     scores: dict[str, list[float]] = {}
     for row in data_rows(rows[start + 1 :]):
         query = row.cell(columns["query"])
@@ -84,9 +86,10 @@ def read_summary(path: StrPath) -> pd.DataFrame:
     rows = data_rows(read_rows(path))
     scales = [SUMMARY_HEADINGS.get(heading(row.cells[0])) for row in rows]
     first = next((position for position, scale in enumerate(scales) if scale), 0)
-    if first == 0:
+    headers = [row for row in rows[:first] if not _NUMBER.fullmatch(row.cells[-1])]
+    if not headers:
         raise FormatError(path, "expected a row of systems, then `Average Fine Score`")
-    systems = _systems(path, rows[first - 1], 1)
+    systems = _systems(path, headers[-1], [0])
     means = {
         scale: [_grade(path, row, column, scale) for column in systems.values()]
         for scale, row in zip(scales, rows, strict=True)
@@ -112,14 +115,15 @@ def _records(
     return columns, body
 
 
-def _systems(path: StrPath, header: Row, first: int) -> dict[str, int]:
-    names = header.cells[first:]
-    if not names or "" in names or len(set(names)) < len(names):
+def _systems(path: StrPath, header: Row, others: Collection[int]) -> dict[str, int]:
+    """The column of each system: all that are not among `others`."""
+    systems = {name: column for column, name in enumerate(header.cells) if column not in others}
+    if not systems or "" in systems or len(systems) + len(others) < len(header.cells):
         raise FormatError(path, "expected a name of its own for each system", header.line)
-    return {name: column for column, name in enumerate(names, first)}
+    return systems
 
 
 def _grade(path: StrPath, row: Row, column: int | None, scale: str) -> float:
-    if column is None or not row.cell(column):
+    if column is None or row.cell(column).lower() in _NOT_GRADED:
         return np.nan
     return read_number(path, row, column, highest=SCALES[scale])

@@ -45,7 +45,8 @@ def tidy_labels(table: pd.DataFrame) -> pd.DataFrame:
     found = find_columns([str(name) for name in table.columns], _HEADINGS)
     if "genre" not in found:
         raise MirexError("the labels have no column named genre")
-    tidy = {"path": list(map(str, table.index))} | {name: [""] * len(table) for name in COLUMNS[1:]}
+    names = table.index if table.index.is_unique else range(len(table))
+    tidy = {"path": list(map(str, names))} | {name: [""] * len(table) for name in COLUMNS[1:]}
     for name, position in found.items():
         cells = table.iloc[:, position].astype(object)
         texts = [str(cell) for cell in cells.where(cells.notna(), "")]

@@ -9,6 +9,7 @@ from mirex_sim.errors import FormatError
 from mirex_sim.formats.files import StrPath, read_lines
 from mirex_sim.formats.matrices import full, sparse
 from mirex_sim.formats.matrices.faults import Faults
+from mirex_sim.formats.matrices.fields import unquoted
 from mirex_sim.formats.matrices.full import FullMatrix
 from mirex_sim.formats.matrices.sparse import SparseMatrix
 from mirex_sim.formats.names import has_audio_suffix
@@ -54,8 +55,10 @@ def _open(faults: Faults) -> tuple[str, bool, Iterator[tuple[int, str]]]:
             if len(titles) != 1:
                 faults.breach(number, "expected one line above this, with the system's name")
             name = titles[-1] if titles else Path(faults.path).stem
-            return name, is_full, chain([(number, text)], lines)
-        titles.append(text.strip().rstrip(",;"))
+            following = list(islice(lines, 1))
+            is_full &= bool(following) or "\t" in text  # else a lone track, such as `1 song.wav`
+            return name, is_full, chain([(number, text)], following, lines)
+        titles.append(unquoted(text.strip().rstrip(",;")))
     raise FormatError(
         faults.path,
         "not a MIREX matrix: after the system's name, expected `1<TAB>path` (the full form) "

@@ -11,13 +11,14 @@ import msgspec
 import numpy as np
 
 from mirex_sim.errors import FormatError
-from mirex_sim.formats.matrices.distances import (
+from mirex_sim.formats.matrices.faults import Faults
+from mirex_sim.formats.matrices.fields import (
     NEEDS_TABS,
     TRAILING_TAB,
     check_distances,
     parse_distances,
+    unquoted,
 )
-from mirex_sim.formats.matrices.faults import Faults
 
 MAX_FULL_TRACKS = 30_000
 
@@ -74,8 +75,8 @@ def read_header(lines: Iterator[tuple[int, str]], faults: Faults) -> Header:
     for number, text in lines:
         if tracks and (columns := _COLUMNS.match(text)):
             separator = columns[1] or " "
-            labels = _fields(text, separator)[1:]
-            if labels != [str(column + 1) for column in range(len(tracks))]:
+            labels = parse_distances(_fields(text, separator)[1:], number, faults)
+            if labels.tolist() != list(range(1, len(tracks) + 1)):
                 faults.unreadable(number, f"the Q/R line should number columns 1 to {len(tracks)}")
             if separator != "\t":
                 faults.breach(number, NEEDS_TABS)
@@ -91,8 +92,7 @@ def read_header(lines: Iterator[tuple[int, str]], faults: Faults) -> Header:
             faults.unreadable(number, "tracks are not numbered in order from 1", detail)
         if track[2] != "\t":
             faults.breach(number, NEEDS_TABS)
-        path = track[3].strip().rstrip(track[2])
-        tracks.append(path[1:-1] if len(path) > 2 and path[0] == path[-1] == '"' else path)
+        tracks.append(unquoted(track[3].strip().rstrip(track[2])))
         numbers.append(number)
     raise FormatError(faults.path, "the file ends before its Q/R line", number)
 

@@ -11,13 +11,14 @@ import numpy as np
 
 from mirex_sim.errors import FormatError
 from mirex_sim.formats.lists import MAX_TRACKS
-from mirex_sim.formats.matrices.distances import (
+from mirex_sim.formats.matrices.faults import Faults
+from mirex_sim.formats.matrices.fields import (
     NEEDS_TABS,
     TRAILING_TAB,
     check_distances,
     parse_distances,
+    unquoted,
 )
-from mirex_sim.formats.matrices.faults import Faults
 from mirex_sim.formats.names import match_names
 
 MAX_RESULTS = 100 * MAX_TRACKS
@@ -73,7 +74,7 @@ def read(name: str, lines: Iterator[tuple[int, str]], faults: Faults) -> SparseM
     strays = np.flatnonzero(positions < 0)
     for first in np.sort(strays[np.unique(coded[strays], return_index=True)[1]]):
         line = numbers[np.searchsorted(starts, first, side="right") - 1]
-        cause = "a result has no row of its own; is the file cut short?"
+        cause = "a result has no row of its own, as if the file were cut short"
         faults.unreadable(line, cause, named[coded[first]])
     return SparseMatrix(name, tracks, np.array(starts), positions, np.asarray(distances), numbers)
 
@@ -87,7 +88,7 @@ def _split(text: str, line: int, faults: Faults) -> tuple[str, list[str], np.nda
         faults.breach(line, NEEDS_TABS)
     fields = text.split() if spaced else list(filter(None, text.split("\t")))
     if '"' in text:  # a spreadsheet quotes every cell that has a comma
-        fields = [_unquoted(cell) for cell in fields]
+        fields = list(map(unquoted, fields))
     if text.endswith(",") or ",\t" in text:
         faults.quirk(line, "a comma after a pair")
     query, *pairs = fields or [""]
@@ -103,7 +104,3 @@ def _split(text: str, line: int, faults: Faults) -> tuple[str, list[str], np.nda
     if (values[1:] < values[:-1]).any():
         faults.breach(line, "results are not in order of rising distance")
     return query.strip(), names, values
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell

@@ -1,4 +1,4 @@
-"""One row's distances, from text."""
+"""The fields of a line, in either form: names and distances."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,12 @@ from mirex_sim.formats.matrices.faults import Faults
 
 NEEDS_TABS = "fields are not separated by single tabs, which MIREX's evaluator needs"
 TRAILING_TAB = "a tab or space at the end of the line"
+
+
+def unquoted(field: str) -> str:
+    """A name without the quotes that a spreadsheet put around it."""
+    is_quoted = len(field) > 2 and field[0] == field[-1] == '"'
+    return field[1:-1].replace('""', '"') if is_quoted else field
 
 
 def parse_distances(fields: Sequence[str], line: int, faults: Faults) -> np.ndarray:
