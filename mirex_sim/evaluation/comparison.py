@@ -66,12 +66,12 @@ def compare(
     if judgments is not None and not matrices and not files["runs"]:
         raise MirexError("the judgments have nothing to score: name a matrix or a file of runs")
     reports = [read_report(path) for path in files["report"]]
-    past_runs = [run for path in files["runs"] for run in read_runs(path).groupby("system")]
+    past_runs = [run for path in files["runs"] for run in listening.split_runs(read_runs(path))]
     scores = [(str(path), *read_scores(path)) for path in files["scores"]]
     summaries = {str(path): read_summary(path).to_dict("index") for path in files["summary"]}
 
     evaluations: dict[str, Evaluation] = {}
-    runs: dict[str, pd.DataFrame] = {}
+    runs: dict[str, listening.Run] = {}
     artists = None
     for system in align(matrices, labels) if labels is not None else ():
         log.info("scoring %s", system.name)
@@ -132,7 +132,7 @@ def _group_reports(
     for report in reports:
         names.append(unique_name(f"{report.name} (report)", names))
         report = replace(report, name=names[-1])
-        if ours and _same_baselines(report, ours[0].random_baseline):
+        if ours and _is_of_collection(report, ours[0]):
             joined.append(report)
         elif group := next(
             (g for g in others if _same_baselines(report, g[0].random_baseline)), []
@@ -141,6 +141,13 @@ def _group_reports(
         else:
             others.append([report])
     return joined, others
+
+
+def _is_of_collection(report: EvaluatorReport, ours: Evaluation) -> bool:
+    """Equal classes keep their baseline when one track goes, but the hits no longer add up."""
+    hits = [share * k * ours.tracks for k, share in report.figures["genre_precision"].items()]
+    whole = all(math.isclose(count, round(count, 0), abs_tol=1e-4) for count in hits)
+    return whole and _same_baselines(report, ours.random_baseline)
 
 
 def _same_baselines(report: EvaluatorReport, baselines: Mapping[str, float | None]) -> bool:

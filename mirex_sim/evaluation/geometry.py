@@ -40,13 +40,18 @@ def goodman_kruskal(system: Aligned) -> float | None:
     kinds of distance makes each count a binary search.
     """
     same, different = _split_by_genre(system)
+    if not len(different):
+        return None
     same.sort()
     different.sort()
     concordant = discordant = 0
     for start in range(0, len(same), _SEARCH_BLOCK):
         block = same[start : start + _SEARCH_BLOCK]
-        discordant += int(different.searchsorted(block, "left").sum())
-        concordant += int((len(different) - different.searchsorted(block, "right")).sum())
+        passed = different.searchsorted(block, "left")
+        discordant += int(passed.sum())
+        tied = different.take(passed, mode="clip") == block
+        passed[tied] = different.searchsorted(block[tied], "right")
+        concordant += int((len(different) - passed).sum())
     couples = concordant + discordant
     return (concordant - discordant) / couples if couples else None
 

@@ -38,6 +38,14 @@ class ListeningTest:
     significance: Significance | None
 
 
+class Run(NamedTuple):
+    """A system's candidates, as columns query and candidate."""
+
+    pairs: pd.DataFrame
+    # All that it chose from. Among its candidates alone, pop/01.wav could pass for rock/01.wav.
+    tracks: list[str]
+
+
 class Grades(NamedTuple):
     """Two tables of queries by systems: the mean grade, and the share of candidates behind it."""
 
@@ -53,7 +61,7 @@ def proposals(system: Aligned, queries: Sequence[int]) -> list[tuple[int, int]]:
     return [(query, int(track)) for query in queries for track in top[query] if track != NOBODY]
 
 
-def run_of(system: Aligned, judgments: pd.DataFrame) -> pd.DataFrame:
+def run_of(system: Aligned, judgments: pd.DataFrame) -> Run:
     """The run that a system would have sent to the test that gave these judgments."""
     paths, graded = system.collection.paths, list(dict.fromkeys(judgments["query"]))
     queries = sorted({place for place in match_names(graded, paths) if place is not None})
@@ -62,13 +70,18 @@ def run_of(system: Aligned, judgments: pd.DataFrame) -> pd.DataFrame:
             f"no graded query is a labelled track of {system.name}: the queries are named like "
             f"{some_of(graded, 2)}, the tracks like {some_of(paths, 2)}"
         )
-    rows = [
-        (system.name, paths[query], paths[track]) for query, track in proposals(system, queries)
-    ]
-    return pd.DataFrame(rows, columns=["system", "query", "candidate"], dtype=object)
+    rows = [(paths[query], paths[track]) for query, track in proposals(system, queries)]
+    return Run(pd.DataFrame(rows, columns=["query", "candidate"], dtype=object), paths)
 
 
-def grade(runs: dict[str, pd.DataFrame], judgments: pd.DataFrame) -> list[Grades]:
+def split_runs(table: pd.DataFrame) -> list[tuple[str, Run]]:
+    """The table of `read_runs`, by system."""
+    tracks = _tracks(table)
+    by_system = table.groupby("system")
+    return [(name, Run(rows.drop(columns="system"), tracks)) for name, rows in by_system]
+
+
+def grade(runs: dict[str, Run], judgments: pd.DataFrame) -> list[Grades]:
     """Look up each system's candidates, on each scale that the judgments use."""
     known = _tracks(judgments)
     # Several listeners may have graded one pair.
@@ -76,10 +89,7 @@ def grade(runs: dict[str, pd.DataFrame], judgments: pd.DataFrame) -> list[Grades
     queries = by_pair.index.unique("query")
     found = {}
     for name, run in runs.items():
-        tracks = _tracks(run)
-        places = zip(tracks, match_names(tracks, known), strict=True)
-        spelling = {track: None if place is None else known[place] for track, place in places}
-        pairs = run[["query", "candidate"]].map(spelling.get).astype(object)
+        pairs = _look_up(run, known, known)
         found[name] = pairs.join(by_pair, on=["query", "candidate"]).groupby("query")
     results = []
     for scale in SCALES:
@@ -91,12 +101,10 @@ def grade(runs: dict[str, pd.DataFrame], judgments: pd.DataFrame) -> list[Grades
     return results
 
 
-def genre_share(run: pd.DataFrame, labels: pd.DataFrame) -> float | None:
+def genre_share(run: Run, labels: pd.DataFrame) -> float | None:
     """The share of a run's labelled candidates that are in their query's genre."""
-    tracks, genres = _tracks(run), labels["genre"].tolist()
-    places = zip(tracks, match_names(tracks, labels["path"].tolist()), strict=True)
-    genre = {track: genres[place] or None for track, place in places if place is not None}
-    pairs = run[["query", "candidate"]].map(genre.get).dropna()
+    genres = [genre or None for genre in labels["genre"]]
+    pairs = _look_up(run, labels["path"].tolist(), genres).dropna()
     return float((pairs["query"] == pairs["candidate"]).mean()) if len(pairs) else None
 
 
@@ -115,6 +123,13 @@ def listening_tests(tables: Sequence[Grades]) -> list[ListeningTest]:
 
 def _tracks(pairs: pd.DataFrame) -> list[str]:
     return list(dict.fromkeys([*pairs["query"], *pairs["candidate"]]))
+
+
+def _look_up(run: Run, names: Sequence[str], values: Sequence[str | None]) -> pd.DataFrame:
+    """The run's pairs, with each track replaced by the value of the name that it matches."""
+    places = zip(run.tracks, match_names(run.tracks, names), strict=True)
+    found = {track: values[place] for track, place in places if place is not None}
+    return run.pairs.map(found.get).astype(object)
 
 
 def _join(first: Grades, second: Grades) -> Grades | None:

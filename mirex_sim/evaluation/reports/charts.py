@@ -54,7 +54,7 @@ def _chart(draw: Callable[P, Axes]) -> Callable[P, str]:
 
 @_chart
 def precision_against_k(systems: Sequence[Evaluation]) -> Axes:
-    axes = Figure((5.6, 3)).subplots()
+    axes = Figure((6.2, 2.6)).subplots()
     lines = []
     for position, system in enumerate(systems):
         values = np.array(list(system.filtered_genre_precision.values()), dtype=float)
@@ -73,7 +73,10 @@ def precision_against_k(systems: Sequence[Evaluation]) -> Axes:
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.grid(axis="y", color="#e2e8f0")
     names = [*(_label(system.name) for system in systems), "chance"]
-    axes.legend(lines, names, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    columns = 3 if max(map(len, names)) <= 16 else 1
+    axes.legend(
+        lines, names, frameon=False, loc="upper left", bbox_to_anchor=(0, -0.2), ncols=columns
+    )
     return axes
 
 
@@ -121,13 +124,13 @@ def critical_difference(test: Significance) -> Axes:
         axes.errorbar(rank, place, xerr=reach or None, fmt="o", color=ink, capsize=3)
     if reach:
         axes.axvspan(ranks[0] - reach, ranks[0] + reach, color=COLOURS[0], alpha=0.08, linewidth=0)
-    axes.set_yticks(range(len(names)), list(map(_label, names)))
+    axes.set_yticks(range(len(names)), [_label(name, 30) for name in names])
     axes.set(xlabel="mean rank (1 is best)", ylim=(len(names) - 0.4, -0.6))
     axes.set_xlim(min(1, ranks[0] - 1.2 * reach) - 0.05, max(len(names), max(ranks) + reach) + 0.05)
     return axes
 
 
-def _label(text: str, width: int = 44) -> str:
+def _label(text: str, width: int = 60) -> str:
     """Shortened in the middle, since names often differ only at their ends."""
     half = width // 2
     return printable(text if len(text) <= width else f"{text[: half - 1]}…{text[-half:]}")
