@@ -1,0 +1,112 @@
+"""Time and memory of `evaluate` and `compare`, against pandas parsing the same file.
+
+    python benchmarks/evaluation.py [--tracks 7000] [--systems 10] [--sparse-tracks 70000]
+
+Each measurement is a whole process, start-up included, but pandas is charged for its call alone.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+GENRES = 10
+TRACKS_PER_ARTIST = 12
+PANDAS = """
+import sys, time, pandas
+start = time.process_time()
+pandas.read_csv(sys.argv[1], sep="\\t", header=None, skiprows=int(sys.argv[2]), dtype="float64")
+print(time.process_time() - start)
+"""
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def write_labels(path: Path, tracks: int) -> None:
+    rows = (
+        f"{n:06}.wav\tg{n * GENRES // tracks}\ta{n // TRACKS_PER_ARTIST}\tb{n // 4}\n"
+        for n in range(tracks)
+    )
+    path.write_text("path\tgenre\tartist\talbum\n" + "".join(rows))
+
+
+def write_full(path: Path, tracks: int) -> None:
+    rng = np.random.default_rng(0)
+    centres = rng.normal(scale=0.6, size=(GENRES, 20))
+    points = centres[np.arange(tracks) * GENRES // tracks] + rng.normal(size=(tracks, 20))
+    row_format = "%d" + "\t%.9g" * tracks + "\n"
+    with path.open("w") as file:
+        file.write("clusters\n")
+        file.writelines(f"{n + 1}\t/music/{n:06}.wav\n" for n in range(tracks))
+        file.write("\t".join(["Q/R", *map(str, range(1, tracks + 1))]) + "\n")
+        for n, point in enumerate(points):
+            file.write(row_format % (n + 1, *cdist([point], points)[0].tolist()))
+
+
+def write_sparse(path: Path, tracks: int) -> None:
+    rng = np.random.default_rng(0)
+    row_format = (
+        "%06d.wav" + "".join(f"\t%06d.wav,{d:.9g}" for d in np.sort(rng.random(100))) + "\n"
+    )
+    with path.open("w") as file:
+        file.write("random\n")
+        for n in range(tracks):
+            results = (n + 1 + rng.choice(tracks - 1, 100, replace=False)) % tracks
+            file.write(row_format % (n, *results.tolist()))
+
+
+def measure(*arguments: object) -> Usage:
+    """The CPU time and peak memory of one mirex-sim command."""
+    command = [sys.executable, "-m", "mirex_sim", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"failed: {' '.join(command)}")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6)
+
+
+def show(title: str, usage: Usage, remark: str = "") -> None:
+    print(f"{title:<36}{usage.seconds:7.1f} s CPU {usage.megabytes:6.0f} MB   {remark}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--tracks", type=int, default=7000)
+    parser.add_argument("--systems", type=int, default=10, help="0 leaves `compare` out")
+    parser.add_argument("--sparse-tracks", type=int, default=70_000, help="0 leaves it out")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        matrix, labels = Path(folder, "matrix.txt"), Path(folder, "labels.tsv")
+        write_full(matrix, options.tracks)
+        write_labels(labels, options.tracks)
+        print(f"{options.tracks:,} tracks, {matrix.stat().st_size / 1e6:.0f} MB of text")
+        parse = [sys.executable, "-c", PANDAS, str(matrix), str(options.tracks + 2)]
+        parsing = float(subprocess.check_output(parse))
+        print(f"{'pandas.read_csv, numbers only':<36}{parsing:7.1f} s CPU", flush=True)
+        one = measure("evaluate", matrix, "--labels", labels, "--json")
+        show("evaluate, all statistics", one, f"{one.seconds / parsing:.2f} x pandas' time")
+        if options.systems:
+            many = measure("compare", *[matrix] * options.systems, "--labels", labels, "--json")
+            ratios = many.megabytes / one.megabytes, many.seconds / one.seconds
+            remark = "{:.2f} x the memory and {:.1f} x the time of one".format(*ratios)
+            show(f"compare, {options.systems} systems", many, remark)
+        if options.sparse_tracks:
+            write_sparse(matrix, options.sparse_tracks)
+            write_labels(labels, options.sparse_tracks)
+            sparse = measure("evaluate", matrix, "--labels", labels, "--json")
+            show(f"evaluate, {options.sparse_tracks:,} sparse", sparse)
+
+
+if __name__ == "__main__":
+    main()
