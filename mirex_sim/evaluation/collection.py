@@ -114,9 +114,10 @@ def align(systems: Systems, labels: pd.DataFrame) -> Iterator[Aligned]:
     names: list[str] = []
     for (name, system), place in zip(given, places, strict=True):
         matrix = _load(system, labels)
-        if not name and matrix.name in names and isinstance(system, str | os.PathLike):
-            name = f"{matrix.name} ({os.path.basename(system)})"
-        names.append(unique_name(name or matrix.name, names))
+        title = matrix.name.partition(" [")[0]  # settings in brackets would swamp a table
+        if title in names and isinstance(system, str | os.PathLike):
+            title = f"{title} ({os.path.basename(system)})"
+        names.append(unique_name(name or title, names))
         yield Aligned(names[-1], matrix, collection, np.array([place[path] for path in common]))
         del matrix
 

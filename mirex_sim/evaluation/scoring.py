@@ -35,6 +35,7 @@ class Evaluation:
     """Shares run from 0 to 1. None is a figure that the file or the labels cannot support."""
 
     name: str
+    name_line: str
     form: str
     as_mirex: bool
     tracks: int
@@ -90,6 +91,7 @@ def score(system: Aligned, *, as_mirex: bool = False) -> Evaluation:
         query_scores = pd.Series(shares, index=pd.Index(collection.paths, dtype=object))
     return Evaluation(
         name=system.name,
+        name_line=system.matrix.name,
         form="full" if isinstance(system.matrix, FullMatrix) else "sparse",
         as_mirex=as_mirex,
         tracks=len(collection),
@@ -202,7 +204,7 @@ def _notes(system: Aligned, filtered: Neighbours, as_mirex: bool) -> list[str]:
     if not system.collection.artist.names:
         notes.append("The labels name no artists, so the artist filter removes nothing.")
     if len(system.collection) <= max(KS):
-        notes.append("Figures are not available where k is more than a query has results.")
+        notes.append("The collection is too small for some values of k; those show as n/a.")
     if len(system.collection.genre.names) > MAX_CONFUSION_GENRES:
         notes.append(f"There is no confusion matrix for over {MAX_CONFUSION_GENRES} genres.")
     if not isinstance(system.matrix, FullMatrix):

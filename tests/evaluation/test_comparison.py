@@ -16,6 +16,7 @@ from mirex_sim.formats.matrices import FullMatrix
 from tests.evaluation.support import (
     EVALUATOR,
     JUDGMENTS,
+    full_text,
     make_distances,
     make_labels,
     save,
@@ -62,6 +63,14 @@ def test_systems_are_compared_on_the_tracks_that_they_share(caplog):
     assert result.systems["all"].tracks == 59
     assert result.systems["all"].genre_precision == result.systems["fewer"].genre_precision
     assert "track000.wav" in caplog.text
+
+
+def test_systems_get_short_names_of_their_own(tmp_path):
+    lines = {"a.txt": "ours [3 mfcc]", "b.txt": "ours [4 mfcc]"}
+    files = [save(tmp_path / f, full_text(LABELS["path"], GOOD, line)) for f, line in lines.items()]
+    systems = compare(files, LABELS).systems
+    assert list(systems) == ["ours", "ours (b.txt)"]
+    assert [system.name_line for system in systems.values()] == list(lines.values())
 
 
 def test_only_one_matrix_is_in_memory_at_a_time(tmp_path):
