@@ -51,9 +51,9 @@ class Executor:
         """How many tasks can run at once."""
         return self._jobs
 
-    def share(self, value: T) -> T:
-        """A stand-in for a large value that many tasks take as an argument."""
-        return value
+    def keep(self, function: Callable[..., T], calls: Iterable[Iterable[Any]]) -> Iterator[T]:
+        """Like `map`, for large results that serve only as arguments of other tasks."""
+        return self.map(function, calls)
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         return self._threads.submit(function, *arguments)
@@ -129,9 +129,9 @@ class ClusterExecutor(Executor):
             self._counted_at = time.monotonic()
         return self._jobs
 
-    def share(self, value: T) -> T:
-        # Unlike scattered data, a task's result can be made again when its worker dies.
-        return self._client.submit(_identity, value, pure=False)
+    def keep(self, function: Callable[..., T], calls: Iterable[Iterable[Any]]) -> Iterator[Any]:
+        # The results stay on the workers. Unlike scattered data, they are made again if lost.
+        return (self.submit(function, *arguments) for arguments in calls)
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         return self._client.submit(function, *arguments, pure=False)
@@ -141,7 +141,3 @@ class ClusterExecutor(Executor):
     def __exit__(self, *details: object) -> None:
         super().__exit__(*details)
         self._client.close()
-
-
-def _identity(value: T) -> T:
-    return value

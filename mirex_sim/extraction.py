@@ -70,7 +70,7 @@ def complete(
             f"{len(extraction.pending):,} tracks are new or changed"
         )
     keys = recipe.feature_keys()
-    known = executor.share(np.fromiter(store.digests(keys), np.int64))
+    (known,) = executor.keep(np.array, [(list(store.digests(keys)), np.int64)])
 
     def start(paths: list[str]) -> Future[list[_Outcome]]:
         return executor.isolate(analyse_files, paths, recipe, known, timeout)

@@ -10,6 +10,9 @@ from mirex_sim.distances import proximity
 _ROUNDING = 1e-5
 # With two or three tracks, the pairs' distances may hardly differ at all.
 _MIN_SPREAD_OVER_MEAN = 0.02
+# An outlier's mean distance is this many median absolute deviations above the median.
+_OUTLIER_DEVIATIONS = 15
+_MAX_OUTLIER_SHARE = 0.2
 
 
 class Standardiser(NamedTuple):
@@ -27,9 +30,18 @@ class Standardiser(NamedTuple):
         return (rows - self.mean) / self.deviation
 
 
-def component_scales(totals: np.ndarray) -> np.ndarray:
-    """Each component's standard deviation over pairs, from its `proximity.moments`."""
-    if not totals[:, 0].all():
-        return np.ones(len(totals))
-    mean, deviation = proximity.normal_fits(totals).T
-    return np.where(mean > 0, np.maximum(deviation, _MIN_SPREAD_OVER_MEAN * mean), 1)
+def pair_scale(distances: np.ndarray) -> float:
+    """The standard deviation of a square matrix's distances, less those of outlying tracks.
+
+    One silent clip among hundreds would otherwise change how much each component counts.
+    """
+    totals = proximity.moments(distances)
+    sums = totals[:, 1]
+    fence = np.median(sums) + _OUTLIER_DEVIATIONS * np.median(np.abs(sums - np.median(sums)))
+    typical = sums <= max(fence, np.quantile(sums, 1 - _MAX_OUTLIER_SHARE, method="higher"))
+    total = (totals - proximity.moments(distances[:, ~typical]))[typical].sum(axis=0)
+    total[0] -= typical.sum()  # a track and itself are no pair
+    if total[1] <= 0:
+        return 1.0
+    ((mean, deviation),) = proximity.normal_fits(total[None])
+    return max(deviation, _MIN_SPREAD_OVER_MEAN * mean)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mirex_sim.distances import proximity, tiles
 from mirex_sim.distances.nearest import Nearest
-from mirex_sim.distances.scaling import Standardiser, component_scales
+from mirex_sim.distances.scaling import Standardiser, pair_scale
 from mirex_sim.executors import Executor
 from mirex_sim.progress import Progress
 from mirex_sim.systems import System
@@ -35,17 +35,20 @@ class Space:
     ) -> None:
         self.system, self.identities, self.size = system, identities, len(identities)
         self._executor, self._progress = executor, progress
-        with progress.stage("layout", self.size) as advance:
-            self._standardisers = [
-                Standardiser.fit(rows) if component.standardise else None
-                for component, rows in zip(system.components, features, strict=True)
+        self._spans = spans(self.size, BLOCK_TRACKS)
+        with progress.stage("layout", len(self._spans)) as advance:
+            self._layouts = [
+                tiles.Layout(part.distance, Standardiser.fit(rows) if part.standardise else None)
+                for part, rows in zip(system.components, features, strict=True)
             ]
-            self._spans = spans(self.size, BLOCK_TRACKS)
+            calls = (
+                (identities[span], self._layouts, [rows[span] for rows in features])
+                for span in self._spans
+            )
             self._blocks = []
-            for span in self._spans:
-                block = self._block(identities[span], [rows[span] for rows in features])
-                self._blocks.append(executor.share(block))
-                advance(span.stop - span.start)
+            for block in executor.keep(tiles.Block, calls):
+                self._blocks.append(block)
+                advance(1)
         self.calibration = dict(calibration or {})
         if not calibration:
             self.calibration["radii"] = self._radii()
@@ -68,7 +71,7 @@ class Space:
     def unweighted_parts(self) -> np.ndarray:
         """(components, tracks, tracks): the scaled distances that the weights multiply."""
         factors = _factors(self.calibration["radii"], 1 / self.calibration["scales"])
-        return self._assemble("distances", tiles.scaled_parts, factors, len(self.system.components))
+        return self._assemble("distances", tiles.scaled_parts, factors)
 
     def nearest(self, k: int) -> tuple[np.ndarray, np.ndarray, float]:
         """Each track's k nearest others and their distances, and the largest distance of all."""
@@ -97,7 +100,7 @@ class Space:
     def query(self, identity: int, features: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Any one track's distances, (tracks,), and their weighted parts before MP."""
         self.fit_proximity()
-        block = self._block(np.array([identity]), [row[None] for row in features])
+        block = tiles.Block(np.array([identity]), self._layouts, [row[None] for row in features])
         radii = np.ones((1, len(features)))
         if self.system.scaling == "local":
             radii = tiles.radii(block, *self._blocks[:SCALING_BLOCKS])
@@ -116,13 +119,6 @@ class Space:
             proximity.rescale(distances, proximity.normal_fits(totals), self.calibration["fits"])
         return distances[0], parts[:, 0]
 
-    def _block(self, identities: np.ndarray, features: Sequence[np.ndarray]) -> tiles.Block:
-        prepared = [
-            standardiser.apply(rows) if standardiser else rows
-            for standardiser, rows in zip(self._standardisers, features, strict=True)
-        ]
-        return tiles.Block(identities, [part.distance for part in self.system.components], prepared)
-
     def _radii(self) -> np.ndarray:
         radii = np.ones((self.size, len(self.system.components)))
         if self.system.scaling == "local":
@@ -137,20 +133,25 @@ class Space:
 
     def _scales(self) -> np.ndarray:
         factors = _factors(self.calibration["radii"], np.ones(1))
-        sample = self._tiles(
-            "scaling", tiles.part_moments, [factors], rows=SCALING_BLOCKS, columns=SCALING_BLOCKS
-        )
-        return component_scales(np.sum([totals for _, _, totals in sample], axis=0))
+        sample = self._assemble("scaling", tiles.scaled_parts, factors, SCALING_BLOCKS)
+        return np.array([pair_scale(distances) for distances in sample])
 
     def _factors(self, radii: np.ndarray | None = None) -> np.ndarray:
         radii = self.calibration["radii"] if radii is None else radii
         return _factors(radii, self.system.weights / self.calibration["scales"])
 
     def _assemble(
-        self, stage: str, task: Callable[..., np.ndarray], factors: np.ndarray, *layers: int
+        self,
+        stage: str,
+        task: Callable[..., np.ndarray],
+        factors: np.ndarray,
+        blocks: int | None = None,
     ) -> np.ndarray:
-        whole = np.empty((*layers, self.size, self.size), np.float32)
-        for rows, columns, tile in self._tiles(stage, task, [factors]):
+        """A task's tiles put together, for all tracks or those of the first `blocks`."""
+        size = self._spans[:blocks][-1].stop
+        layers = [len(self.system.components)] if task is tiles.scaled_parts else []
+        whole = np.empty((*layers, size, size), np.float32)
+        for rows, columns, tile in self._tiles(stage, task, [factors], rows=blocks, columns=blocks):
             whole[..., rows, columns] = tile
             whole[..., columns, rows] = tile.swapaxes(-1, -2)
         return whole

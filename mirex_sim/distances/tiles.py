@@ -1,12 +1,13 @@
 """The tasks that compare one block of tracks with another."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mirex_sim.distances import proximity
 from mirex_sim.distances.gaussians import JensenShannon
+from mirex_sim.distances.scaling import Standardiser
 from mirex_sim.distances.vectors import L1, L2, Cosine
 
 DISTANCES: dict[str, Any] = {"l1": L1, "l2": L2, "cosine": Cosine, "js": JensenShannon}
@@ -16,15 +17,23 @@ _NEIGHBOURHOOD_SHARE = 0.1
 _MIN_NEIGHBOURHOOD = 10
 
 
+class Layout(NamedTuple):
+    """How one component's rows are made ready for its kernel."""
+
+    distance: str
+    standardiser: Standardiser | None
+
+
 class Block:
     """Some tracks, laid out for each component's kernel. Equal identities mean equal tracks."""
 
     def __init__(
-        self, identities: np.ndarray, distances: Sequence[str], features: Sequence[np.ndarray]
+        self, identities: np.ndarray, layouts: Sequence[Layout], features: Sequence[np.ndarray]
     ) -> None:
         self.identities = identities
         self.components = [
-            DISTANCES[name](rows) for name, rows in zip(distances, features, strict=True)
+            DISTANCES[distance](standardiser.apply(rows) if standardiser else rows)
+            for (distance, standardiser), rows in zip(layouts, features, strict=True)
         ]
 
 
@@ -66,15 +75,6 @@ def track_moments(*pair: Any) -> tuple[np.ndarray, np.ndarray]:
     """The `proximity.moments` of the rows, and of the columns, of `combined(*pair)`."""
     tile = combined(*pair)
     return proximity.moments(tile), proximity.moments(tile.T)
-
-
-def part_moments(*pair: Any) -> np.ndarray:
-    """Each component's `proximity.moments` over the tile's pairs of different tracks."""
-    rows, columns, same = pair[:3]
-    tiles = scaled_parts(*pair)
-    totals = proximity.moments(tiles.reshape(len(tiles), -1))
-    totals[:, 0] = np.count_nonzero(rows.identities[:, None] != columns.identities)
-    return totals / 2 if same else totals
 
 
 def radii(rows: Block, *reference: Block) -> np.ndarray:

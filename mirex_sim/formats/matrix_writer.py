@@ -1,5 +1,6 @@
 """MIREX's full and sparse matrix text, a block of rows at a time."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from mirex_sim.errors import MirexError
 from mirex_sim.formats.decimals import MAX_LENGTH, put, put_distance, put_integer
 from mirex_sim.formats.files import encode
 
+log = logging.getLogger(__name__)
+
 _TAB, _COMMA, _NEWLINE = b"\t,\n"
 
 
@@ -19,14 +22,17 @@ def check_names(tracks: Sequence[str], *, sparse: bool) -> None:
     for track in tracks:
         if any(character in track for character in "\t\r\n"):
             raise MirexError(f"{track!r}: a matrix cannot hold a name with a tab or a line break")
-    if sparse:
-        name, count = Counter(map(os.path.basename, tracks)).most_common(1)[0]
-        if count > 1:
-            first, second, *_ = (track for track in tracks if os.path.basename(track) == name)
+    name, count = Counter(map(os.path.basename, tracks)).most_common(1)[0]
+    if count > 1:
+        first, second, *_ = (track for track in tracks if os.path.basename(track) == name)
+        if sparse:
             raise MirexError(
                 f"{first} and {second}: the sparse form has file names only, and cannot tell these "
                 "apart; rename one, or write the full matrix"
             )
+        log.warning("%s and %s: MIREX's evaluator stops at equal file names", first, second)
+    if sparse and (commas := [track for track in tracks if "," in os.path.basename(track)]):
+        log.warning("%s: MIREX's evaluator stops at a comma in a sparse file's names", commas[0])
 
 
 def full_header(name: str, tracks: Sequence[str]) -> bytes:

@@ -3,8 +3,7 @@ name: fusion
 mp: true
 scaling: local
 components:
-  - {feature: timbre_gaussian, distance: js, weight: 3}
-  - {feature: delta_gaussian, distance: js, weight: 1}
-  - {feature: modulation_spectrum, distance: l2, weight: 2}
-  - {feature: pulse, distance: l1, weight: 2}
-  - {feature: tonality, distance: l1, weight: 2}
+  - {feature: timbre_gaussian, distance: js, weight: 2}
+  - {feature: modulation_spectrum, distance: l2, weight: 1}
+  - {feature: pulse, distance: l1, weight: 1}
+  - {feature: tonality, distance: l1, weight: 1}

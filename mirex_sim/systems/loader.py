@@ -47,15 +47,17 @@ def to_yaml(system: System) -> str:
 
 
 class _Loader(yaml.SafeLoader):
-    """Keys in any letter case, and never twice: PyYAML would let the last one win in silence."""
+    """Words in any letter case, and no key twice: PyYAML would let the last win in silence."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = {}
         for key_node, value_node in node.value:
-            key = self.construct_scalar(key_node).lower()
+            key = self.construct_scalar(key_node).lower().replace("standardize", "standardise")
             if key in mapping:
                 raise yaml.MarkedYAMLError(None, None, f"`{key}` is repeated", key_node.start_mark)
-            mapping[key] = self.construct_object(value_node, deep)
+            value = self.construct_object(value_node, deep)
+            is_word = key in ("feature", "distance", "scaling") and isinstance(value, str)
+            mapping[key] = value.lower() if is_word else value
         return mapping
 
 
