@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from mirex_sim.cli import compare, console, evaluate, pool, validate
+from mirex_sim.cli import compare, console, demo, evaluate, pool, run, similar, tune, validate
 from mirex_sim.errors import MirexError
 
 app = typer.Typer(
@@ -15,7 +15,10 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (validate.validate, evaluate.evaluate, compare.compare, pool.pool):
+for command in (
+    *(run.run, run.extract, similar.similar, run.rescale, run.show_system, tune.tune),
+    *(validate.validate, evaluate.evaluate, compare.compare, pool.pool, demo.demo),
+):
     app.command()(command)
 
 
@@ -25,6 +28,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="mirex-sim")
-    except MirexError as error:
+    except MemoryError:
+        logging.getLogger(__name__).error("out of memory")
+        sys.exit(1)
+    except (MirexError, OSError) as error:
         logging.getLogger(__name__).error("%s", error)
         sys.exit(1)

@@ -1,0 +1,88 @@
+"""The `tune` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from mirex_sim.cli import options, reporting
+from mirex_sim.cli.console import ConsoleProgress
+
+if TYPE_CHECKING:
+    from mirex_sim.tuning import Tuning
+
+
+def tune(
+    scratch: options.Scratch,
+    lists: Annotated[
+        list[Path], typer.Argument(metavar="LIST...", help="A list or folder for each collection.")
+    ],
+    labels: Annotated[
+        list[Path],
+        typer.Option("--labels", metavar="LABELS", help="Once for all, or once for each LIST."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE.yaml", help="The tuned system file to write.")],
+    system: options.SystemName = "ensemble",
+    mp: options.Mp = None,
+    score: Annotated[
+        Literal["precision", "knn"],
+        typer.Option(help="Artist-filtered genre precision, or k-NN genre accuracy."),
+    ] = "precision",
+    folds: Annotated[Literal["5", "10"], typer.Option(help="Folds, grouped by artist.")] = "5",
+    candidates: Annotated[int, typer.Option(min=10, help="How many weightings to try.")] = 1000,
+    seed: Annotated[int, typer.Option(min=0, help="Fixes the candidates and the folds.")] = 0,
+    label_columns: reporting.LabelColumns = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Search a system's weights on labelled collections, and write a system file."""
+    if len(labels) not in (1, len(lists)):
+        raise typer.BadParameter("give --labels once, or once for each LIST")
+    from mirex_sim import Execution, tuning
+    from mirex_sim.collection import listed
+    from mirex_sim.formats.files import write_text
+    from mirex_sim.pipeline import check_outputs
+    from mirex_sim.systems.loader import to_yaml
+
+    entries = [entry for tracks in lists for entry in listed(tracks)]
+    check_outputs([out], scratch, [*lists, *labels], entries, system)
+    tables = [reporting.load_labels(path, label_columns) for path in labels]
+    result = tuning.tune(
+        scratch,
+        list(zip(lists, tables * (len(lists) // len(labels)), strict=True)),
+        system=system,
+        mp=mp,
+        score=score,
+        folds=int(folds),
+        candidates=candidates,
+        seed=seed,
+        execution=Execution(jobs=jobs),
+        progress=ConsoleProgress(),
+    )
+    write_text(out, f"# {_verdict(result)}\n{to_yaml(result.tuned)}")
+    print(_report(result, lists, "Precision" if score == "precision" else "k-NN accuracy"))
+    if result.failures:
+        raise typer.Exit(options.SOME_TRACKS_FAILED)
+
+
+def _report(result: "Tuning", lists: list[Path], measure: str) -> str:
+    import pandas as pd
+
+    weights = {"start": result.start.weights, "tuned": result.tuned.weights}
+    sections = [pd.DataFrame(weights, result.start.labels).to_string(float_format="%.3f")]
+    for number, tracks in enumerate(lists, 1):
+        table = (100 * result.scores.loc[number]).to_string(float_format="%.1f", index_names=False)
+        sections.append(f"{measure} in percent, on folds that the search did not see: {tracks}")
+        sections[-1] += f"\n{table}"
+    return "\n\n".join([*sections, _verdict(result)])
+
+
+def _verdict(result: "Tuning") -> str:
+    low, high = (100 * end for end in result.interval)
+    if result.within_noise:
+        meaning = "That is within the noise: keep the starting weights."
+    elif result.gain > 0:
+        meaning = "The tuned weights are better."
+    else:
+        meaning = "The tuned weights are worse: keep the starting ones."
+    gain = f"{100 * result.gain:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
+    return f"Held-out gain: {gain}. {meaning}"

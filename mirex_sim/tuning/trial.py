@@ -1,0 +1,103 @@
+"""One labelled collection, ready to score many weightings of the same component distances."""
+
+import numpy as np
+
+from mirex_sim.compiled import kernel
+from mirex_sim.distances import proximity
+from mirex_sim.distances.space import spans
+
+KS = (1, 5, 10, 50, 100)
+
+_EXCLUDED = np.iinfo(np.int64).max
+_STRIP_ROWS = 32  # so that a strip stays in cache from weighting to scoring
+
+
+class Trial:
+    def __init__(
+        self,
+        parts: np.ndarray,
+        genres: np.ndarray,
+        artists: np.ndarray,
+        folds: np.ndarray,
+        *,
+        mp: bool,
+        vote: bool,
+    ) -> None:
+        """`parts` is (components, tracks, tracks). `vote` asks for k-NN accuracy, not precision."""
+        self.artists, self.folds, self.fold_count = artists, folds, folds.max() + 1
+        self._parts, self._genres, self._mp, self._vote = parts, genres, mp, vote
+        # A row's sum is linear in the weights, and its sum of squares quadratic.
+        self._sums = parts.sum(axis=2, dtype=np.float64).T
+        self._products = np.einsum("aij,bij->iab", parts, parts, dtype=np.float64)
+        # Enough neighbours to leave the largest k when any one more fold is hidden.
+        self._depth = min(KS[-1] + np.bincount(folds).max(), len(folds))
+
+    def scores(self, weights: np.ndarray) -> np.ndarray:
+        """(query, hidden fold, k). A query searches every fold but its own and the hidden one."""
+        size = len(self.folds)
+        squares = np.einsum("iab,a,b->i", self._products, weights, weights)
+        totals = np.column_stack([np.full(size, size), self._sums @ weights, squares])
+        fits = proximity.normal_fits(totals)
+        scores = np.empty((size, self.fold_count, len(KS)))
+        for span in spans(size, _STRIP_ROWS):
+            strip = np.einsum("c,cij->ij", weights.astype(np.float32), self._parts[:, span])
+            if self._mp:
+                proximity.rescale(strip, fits[span], fits)
+            keys = _sort_keys(strip.view(np.int32), self.folds[span], self.folds)
+            keys.partition(self._depth - 1)
+            nearest = np.sort(keys[:, : self._depth])
+            _score(nearest, self._genres[span], self._genres, self.folds, self._vote, scores[span])
+        return scores
+
+    def fold_scores(self, weights: np.ndarray) -> np.ndarray:
+        """(queries' fold, hidden fold): the mean of `scores` over queries and over k."""
+        scores = self.scores(weights).mean(axis=2)
+        return np.array([scores[self.folds == f].mean(axis=0) for f in range(self.fold_count)])
+
+    def query_scores(self, weights: np.ndarray) -> np.ndarray:
+        """(query, k), with no fold hidden but the query's own."""
+        return self.scores(weights)[np.arange(len(self.folds)), self.folds]
+
+
+@kernel
+def _sort_keys(bits: np.ndarray, row_folds: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Distance and track as one integer, which NumPy sorts far faster than it argsorts."""
+    keys = np.empty(bits.shape, np.int64)
+    for row in range(len(bits)):
+        for track in range(len(folds)):
+            key = np.int64(bits[row, track]) << 32 | track
+            keys[row, track] = _EXCLUDED if folds[track] == row_folds[row] else key
+    return keys
+
+
+@kernel
+def _score(
+    nearest: np.ndarray,
+    row_genres: np.ndarray,
+    genres: np.ndarray,
+    folds: np.ndarray,
+    vote: bool,
+    out: np.ndarray,
+) -> None:
+    votes, found = np.empty(genres.max() + 1, np.int64), np.empty(nearest.shape[1] + 1, np.int64)
+    for row in range(len(nearest)):
+        for hidden in range(out.shape[1]):
+            count = 0
+            for key in nearest[row]:
+                if key == _EXCLUDED or count == KS[-1]:
+                    break
+                track = np.uint32(key)
+                found[count] = genres[track]
+                count += folds[track] != hidden
+            votes[:] = 0
+            taken = hits = leader = 0
+            for place, k in enumerate(KS):
+                for genre in found[taken : min(k, count)]:
+                    hits += genre == row_genres[row]
+                    if vote:
+                        votes[genre] += 1
+                        if votes[genre] > votes[leader]:  # of tied genres, the first there wins
+                            leader = genre
+                taken = min(k, count)
+                right = taken > 0 and leader == row_genres[row]
+                out[row, hidden, place] = right if vote else hits / max(taken, 1)

@@ -1,0 +1,139 @@
+#!/usr/bin/env bash
+# MIREX's calling forms for mirex-sim. Makes its own Python environment on first use.
+set -euo pipefail
+
+usage() {
+    cat <<'END'
+usage: run_mirex.sh [-numThreads N] [OPTIONS] SCRATCH LIST OUT
+       run_mirex.sh -extract [-numThreads N] [OPTIONS] SCRATCH LIST
+       run_mirex.sh -query [-numThreads N] [OPTIONS] SCRATCH LIST OUT
+       run_mirex.sh --demo         a first run, on synthetic music
+       run_mirex.sh --self-test    the tests
+       run_mirex.sh --setup        only make the environment, and say where it is
+
+OPTIONS are those of `mirex-sim run`, among them:
+  --system NAME|FILE   ensemble (the default), gaussian, fusion or a YAML file
+  --mp, --no-mp        Mutual Proximity
+  --sparse K           write only each track's K nearest
+  --on-error MODE      skip (the default), fail or pad
+
+Exit status: 0 done; 1 failed, and OUT is as it was; 2 wrong call; 3 written, but some tracks
+could not be analysed.
+END
+}
+
+fail() {
+    echo "error: $2" >&2
+    exit "$1"
+}
+
+script=${BASH_SOURCE[0]}
+while [[ -L $script ]]; do
+    target=$(readlink -- "$script")
+    [[ $target == /* ]] || target=$(dirname -- "$script")/$target
+    script=$target
+done
+root=$(CDPATH='' cd -P -- "$(dirname -- "$script")" && pwd)
+
+# is_ready PYTHON EXTRA: has it mirex-sim installed and, if EXTRA is `test`, the test tools?
+is_ready() {
+    "$1" -P -c '
+import importlib.metadata, importlib.util, sys
+importlib.metadata.distribution("mirex-sim")
+needed = ["numba"] + ["hypothesis", "playwright", "psutil", "xdist"] * (sys.argv[1] == "test")
+sys.exit(not all(map(importlib.util.find_spec, needed)))' "$2" 2>/dev/null
+}
+
+# install ENVIRONMENT EXTRA
+install() {
+    local base source
+    for base in "${MIREX_SIM_PYTHON:-python3}" python3.{13,12,11,14} ""; do
+        [[ -n $base ]] || fail 1 "Python 3.11 or later is needed; name one in MIREX_SIM_PYTHON"
+        "$base" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+    done
+    echo "Setting up $1; this happens once." >&2
+    mkdir -p "$1" || fail 1 "cannot make $1; name a writable folder in MIREX_SIM_ENV"
+    if command -v flock >/dev/null; then # a lab may start several jobs at once
+        exec 9>"$1/.lock"
+        flock 9
+    fi
+    [[ -x $1/bin/pip ]] || "$base" -m venv "$1" >&2 || fail 1 "$base cannot make an environment"
+    source=$(mktemp -d) # pip builds in the source folder, and the checkout may be read-only
+    cp -R "$root"/{setup.cfg,pyproject.toml,constraints.txt,README.md,LICENSE,mirex_sim} "$source"
+    chmod -R u+w "$source"
+    local status=0
+    "$1/bin/python" -m pip install --quiet -c "$source/constraints.txt" "$source${2:+[$2]}" >&2 ||
+        status=$?
+    rm -rf "$source"
+    exec 9>&-
+    ((status == 0)) || fail 1 "pip failed; without a network, see $root/docs/install.md"
+}
+
+# find_python EXTRA: sets `python`, and has it run this checkout's code.
+find_python() {
+    local versions environment
+    versions=$(cat "$root/setup.cfg" "$root/constraints.txt" | cksum)
+    environment=${XDG_CACHE_HOME:-${HOME:-.}/.cache}/mirex-sim/env-${versions%% *}
+    environment=${MIREX_SIM_ENV:-$environment}
+    [[ $environment == /* ]] || environment=$PWD/$environment
+    local candidates=("$environment/bin/python")
+    if [[ -z ${MIREX_SIM_ENV:-} ]]; then
+        candidates=("${MIREX_SIM_PYTHON:-python3}" "$root/.venv/bin/python" "${candidates[@]}")
+    fi
+    for python in "${candidates[@]}" ""; do
+        if [[ -z $python ]]; then
+            install "$environment" "$1"
+            python=$environment/bin/python
+        elif is_ready "$python" "$1"; then
+            break
+        fi
+    done
+    export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
+}
+
+case ${1:-} in
+"")
+    usage >&2
+    exit 2
+    ;;
+-h | --help)
+    usage
+    exit
+    ;;
+--setup)
+    find_python ""
+    exec "$python" -c 'import sys; print(sys.prefix)'
+    ;;
+--demo)
+    find_python ""
+    [[ -w . ]] || { cd "$(mktemp -d)" && echo "Working in $PWD." >&2; }
+    exec "$python" -P -m mirex_sim demo --list "$root/sample_lists/demo.txt" "${@:2}"
+    ;;
+--self-test)
+    find_python test
+    cd "$root"
+    exec "$python" -m pytest -p no:cacheprovider -n auto --maxprocesses 4 "${@:2}"
+    ;;
+esac
+
+command=run
+arguments=()
+while (($#)); do
+    case $1 in
+    -extract) command=extract ;;
+    -query) command=run ;;
+    -numThreads)
+        [[ ${2:-} =~ ^[0-9]*[1-9][0-9]*$ ]] || fail 2 "-numThreads needs a whole number from 1 up"
+        arguments+=(--jobs "$2")
+        shift
+        ;;
+    --)
+        arguments+=("$@")
+        break
+        ;;
+    *) arguments+=("$1") ;;
+    esac
+    shift
+done
+find_python ""
+exec "$python" -P -m mirex_sim "$command" ${arguments[@]+"${arguments[@]}"}
