@@ -1,0 +1,65 @@
+"""A real Dask scheduler and two worker processes, on loopback."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from mirex_sim import Execution, run
+from mirex_sim.distances import space
+from mirex_sim.progress import Progress
+from tests.support import faulty_decoder, mirex_sim, wait_until
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture
+def cluster(tmp_path, music):
+    """Its scheduler's address, and its workers. One dies on opening the file `fatal.wav`."""
+    once = str(tmp_path / "died")
+    fault = f"os.path.exists({once!r}) or (os.mkdir({once!r}), os.kill(os.getpid(), 9))"
+    environment = {**os.environ, **faulty_decoder(tmp_path, {"fatal.wav": fault})}
+    loopback = "127.0.0.1"
+    with distributed.LocalCluster(0, host=loopback, dashboard_address=f"{loopback}:0") as scheduler:
+        call = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
+        call += ["--host", loopback, "--nthreads", "1", "--no-nanny", "--no-dashboard"]
+        call += ["--dashboard-address", f"{loopback}:0"]
+        workers = [subprocess.Popen(call, env=environment, cwd=tmp_path) for _ in range(2)]
+        try:
+            wait_until(lambda: len(scheduler.scheduler.workers) == 2)
+            yield scheduler.scheduler_address, workers
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def test_the_same_bytes_though_a_worker_dies_while_analysing(tmp_path, scratch, music, cluster):
+    address, workers = cluster
+    folder = tmp_path / "music"
+    folder.mkdir()
+    for track in music:
+        (folder / ("fatal.wav" if track == music[12] else track.name)).symlink_to(track)
+    run(scratch, folder, tmp_path / "local.txt", mp=True)
+    mirex_sim("run", tmp_path / "new", folder, tmp_path / "far.txt", "--mp", "--scheduler", address)
+    assert sorted(worker.poll() or 0 for worker in workers) == [-9, 0]
+    assert (tmp_path / "far.txt").read_bytes() == (tmp_path / "local.txt").read_bytes()
+
+
+def test_the_same_bytes_though_a_worker_dies_among_the_tiles(tmp_path, music, cluster, monkeypatch):
+    address, workers = cluster
+    monkeypatch.setattr(space, "BLOCK_TRACKS", 4)
+
+    class Saboteur(Progress):
+        def show(self, name, total):
+            if name == "distances":
+                workers[0].kill()
+            return super().show(name, total)
+
+    options = {"system": "fusion", "sparse": 5}
+    run(tmp_path / "one", music, tmp_path / "local.txt", **options)
+    far = {"execution": Execution(scheduler=address), "progress": Saboteur()}
+    run(tmp_path / "two", music, tmp_path / "far.txt", **options, **far)
+    assert workers[0].poll() == -9
+    assert (tmp_path / "far.txt").read_bytes() == (tmp_path / "local.txt").read_bytes()

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+from mirex_sim import MirexError, audio, mutual_proximity
+from mirex_sim.distances.nearest import Nearest
+from mirex_sim.distances.scaling import Standardiser, pair_scale
+from mirex_sim.distances.tiles import DISTANCES
+from mirex_sim.features.frontend.clip import Clip
+from mirex_sim.features.frontend.summaries import gaussian
+from mirex_sim.features.mfcc_gaussian import MfccGaussian
+from tests import formulas
+from tests.support import SHARED, needs_shared
+
+seeds = st.integers(0, 2**32)
+counts = st.integers(1, 40)
+
+
+def random_rows(name, random, count, size):
+    if name != "js":
+        return random.normal(size=(count, size)).astype(np.float32)
+    frames = random.normal(size=(count, 3 * size + 2, size)) * 10 ** random.uniform(-1, 2, size)
+    return np.array([gaussian(clip + random.normal(size=size), 0.001) for clip in frames])
+
+
+def fast(name, rows, columns, **options):
+    return DISTANCES[name](rows).against(DISTANCES[name](columns), **options)
+
+
+@pytest.mark.parametrize("name", DISTANCES)
+@given(seeds, counts, counts, st.integers(1, 36))
+def test_kernels_equal_their_formulas(name, seed, rows, columns, size):
+    both = random_rows(name, np.random.default_rng(seed), rows + columns, size)
+    rows, columns = both[:rows], both[rows:]
+    result = fast(name, rows, columns)
+    expected = formulas.distances(name, rows, columns)
+    power = 2 if name == "js" else 1  # the root magnifies rounding near 0
+    assert_allclose(result**power, expected**power, rtol=1e-4, atol=1e-5)
+    assert_array_equal(result, fast(name, columns, rows).T)
+    assert_array_equal(np.triu(fast(name, both, both, upper=True)), np.triu(fast(name, both, both)))
+
+
+def assert_js_is_accurate(rows):
+    expected = formulas.distances("js", rows, rows)
+    assert_allclose(fast("js", rows, rows) ** 2, expected**2, rtol=2e-5, atol=2e-4)
+
+
+@pytest.mark.parametrize("rank", [0, 1, 8, 19])
+def test_js_of_gaussians_in_a_shared_subspace(rank):
+    random = np.random.default_rng(rank)
+    basis = 30 * random.normal(size=(rank, 20))
+    flat = [gaussian(random.normal(size=(60, rank)) @ basis, 0.001) for _ in range(10)]
+    assert_js_is_accurate(np.vstack([flat, random_rows("js", random, 10, 20)]))
+
+
+@needs_shared
+@pytest.mark.parametrize("feature", [MfccGaussian(), MfccGaussian(25, 1024)])
+def test_js_of_music_with_nothing_above_4_khz(feature):
+    paths = sorted(SHARED.glob("corpus/homburg/*.ogg"))[::5]
+    clips = (Clip(audio.load(str(path), 60).samples) for path in paths)
+    assert_js_is_accurate(np.array([feature.extract(clip) for clip in clips]))
+
+
+@given(seeds, st.integers(2, 60), st.sampled_from([1e-30, 1, 1e200]))
+def test_mutual_proximity_equals_its_formula(seed, count, scale):
+    matrix = np.random.default_rng(seed).lognormal(size=(count, count))
+    np.fill_diagonal(matrix, 0)
+    assert_allclose(mutual_proximity(scale * matrix), formulas.mutual_proximity(matrix), rtol=1e-5)
+
+
+def test_mutual_proximity_keeps_near_neighbours_apart_in_the_far_tail():
+    matrix = 1 - np.eye(400)
+    matrix[0, 1:3] = matrix[1:3, 0] = 0.1, 0.11
+    result = mutual_proximity(matrix)
+    assert 0 < result[0, 1] < result[0, 2] < 1e-20
+
+
+def test_mutual_proximity_without_spread():
+    assert_array_equal(mutual_proximity(np.zeros((3, 3))), np.zeros((3, 3)))
+
+
+@pytest.mark.parametrize("matrix", [[[0, 1]], [[0, -1], [1, 0]], [[0, np.nan], [1, 0]], []])
+def test_mutual_proximity_refuses_what_is_not_distances(matrix):
+    with pytest.raises(MirexError):
+        mutual_proximity(matrix)
+
+
+def test_a_dimension_that_varies_only_by_rounding_counts_for_nothing():
+    rows = np.array([[1, 100, 0], [2, 100.00001, 1e-12], [3, 100, 0]], np.float32)
+    root = np.sqrt(1.5)
+    assert_allclose(Standardiser.fit(rows).apply(rows), [[-root, 0, 0], [0, 0, 0], [root, 0, 0]])
+
+
+def test_an_outlying_track_does_not_change_a_components_scale():
+    points = np.random.default_rng(0).normal(size=(51, 8))
+    points[50] = 100
+    matrix = formulas.distances("l2", points, points)
+    assert pair_scale(matrix) == pytest.approx(matrix[np.triu_indices(50, 1)].std())
+
+
+@given(seeds, st.integers(2, 40), st.integers(1, 12))
+def test_nearest_from_tiles_equals_a_stable_sort(seed, count, side):
+    random = np.random.default_rng(seed)
+    matrix = random.integers(0, 4, (count, count)).astype(np.float32)
+    matrix += matrix.T
+    k = random.integers(1, count)
+    nearest = Nearest(count, k)
+    for row in range(0, count, side):
+        for column in range(row, count, side):
+            nearest.add(matrix[row : row + side, column : column + side].copy(), row, column)
+    np.fill_diagonal(matrix, np.inf)
+    indices, distances = nearest.result()
+    assert_array_equal(indices, np.argsort(matrix, kind="stable")[:, :k])
+    assert_array_equal(distances, np.sort(matrix)[:, :k])

@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from mirex_sim import MirexError, load_system, tune
+from mirex_sim.tuning.folds import assign_folds
+from mirex_sim.tuning.trial import KS, Trial
+from tests import formulas
+from tests.support import mirex_sim
+
+TRACKS = 200
+GENRES, ARTISTS = np.arange(TRACKS) // 50, np.arange(TRACKS) // 2
+FOLDS = assign_folds(ARTISTS, GENRES, 5, np.random.default_rng(0))
+
+
+def random_parts(seed):
+    points = np.random.default_rng(seed).normal(size=(3, TRACKS, 5))
+    return np.array([formulas.distances("l2", rows, rows) for rows in points], np.float32)
+
+
+def test_folds_keep_artists_whole_and_genres_even():
+    assert_array_equal(FOLDS[::2], FOLDS[1::2])
+    assert_array_equal(pd.crosstab(FOLDS, GENRES), np.full((5, 4), 10))
+
+
+@pytest.mark.parametrize(("mp", "vote"), [(False, False), (True, False), (False, True)])
+def test_scores_equal_a_plain_loop(mp, vote):
+    parts, weights = random_parts(1), np.array([0.5, 0.3, 0.2])
+    matrix = np.tensordot(weights, parts, 1)
+    matrix = formulas.mutual_proximity(matrix) if mp else matrix
+    scores = Trial(parts, GENRES, ARTISTS, FOLDS, mp=mp, vote=vote).scores(weights)
+    for query, hidden in np.ndindex(TRACKS // 5, 5):
+        order = matrix[5 * query].argsort()
+        found = GENRES[order[~np.isin(FOLDS[order], [FOLDS[5 * query], hidden])]]
+        for k, score in zip(KS, scores[5 * query, hidden], strict=True):
+            counts = np.bincount(found[:k], minlength=4)
+            if not vote:
+                assert score == pytest.approx(counts[GENRES[5 * query]] / k)
+            elif (counts == counts.max()).sum() == 1:
+                assert score == (counts.argmax() == GENRES[5 * query])
+
+
+def test_a_hidden_folds_labels_do_not_reach_the_search():
+    relabelled = np.where(FOLDS == 2, (GENRES + 1) % 4, GENRES)
+    first, second = (
+        Trial(random_parts(2), genres, ARTISTS, FOLDS, mp=True, vote=False).fold_scores(np.ones(3))
+        for genres in (GENRES, relabelled)
+    )
+    assert_array_equal(np.delete(first[:, 2], 2), np.delete(second[:, 2], 2))
+    assert (first[:, 1] != second[:, 1]).all()
+
+
+@pytest.fixture
+def collection(tmp_path):
+    """Tracks known only by embeddings, of which `signal` shows the genre and the others do not."""
+    random, names = np.random.default_rng(3), [f"t{n}.wav" for n in range(TRACKS)]
+    for name, strength in {"signal": 2, "noise": 0, "hiss": 0}.items():
+        vectors = random.normal(size=(TRACKS, 4)) + strength * np.eye(4)[GENRES]
+        np.savez(tmp_path / f"{name}.npz", names=names, vectors=vectors)
+    for first in ("signal", "hiss"):
+        (tmp_path / f"{first}.yaml").write_text(
+            f"components: [{{embeddings: {first}.npz, distance: l2, weight: 1}},"
+            "{embeddings: noise.npz, distance: l2, weight: 4}]"
+        )
+    return names, pd.DataFrame({"path": names, "genre": GENRES, "artist": ARTISTS})
+
+
+def test_the_command_finds_the_useful_component(tmp_path, collection):
+    names, labels = collection
+    (tmp_path / "list.txt").write_text("\n".join(names))
+    labels.to_csv(tmp_path / "labels.csv", index=False)
+    call = "tune scratch list.txt --labels labels.csv --system signal.yaml --out tuned.yaml"
+    result = mirex_sim(*call.split(), "--candidates", 60, "--folds", 10, cwd=tmp_path)
+    assert "The tuned weights are better." in result.stdout
+    tuned = load_system(tmp_path / "tuned.yaml")
+    assert tuned.weights[0] > 0.7
+    options = {"system": tmp_path / "signal.yaml", "candidates": 60, "folds": 10}
+    assert_allclose(tune(tmp_path, [(names[::-1], labels)], **options).tuned.weights, tuned.weights)
+
+
+def test_noise_is_called_noise(tmp_path, collection):
+    names, labels = collection
+    halves = [(names[::2], labels), (names[1::2], labels)]
+    result = tune(tmp_path, halves, system=tmp_path / "hiss.yaml", candidates=60)
+    assert result.within_noise
+    assert result.scores.loc[(2, "tuned on other collections"), "mean"] < 0.3
+
+
+def test_too_few_artists(tmp_path, collection):
+    names, labels = collection
+    with pytest.raises(MirexError, match="5 artists"):
+        tune(tmp_path, [(names[::50], labels)], system=tmp_path / "hiss.yaml")
