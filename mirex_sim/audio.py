@@ -170,7 +170,7 @@ def _decode_stream(container: "InputContainer", seconds: float) -> _Decoded:
     try:
         for frame in container.decode(stream):
             if position is None:
-                position = round((frame.time - begin) * rate) if start else 0
+                position = round(((frame.time or begin) - begin) * rate) if start else 0
             for converted in to_float.resample(frame):
                 pieces.append(converted.to_ndarray()[:, max(start - position, 0) :])
                 position += converted.samples

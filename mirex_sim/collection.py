@@ -65,7 +65,7 @@ def listed(tracks: Tracks) -> list[Entry]:
     """The entries of a list file, a folder, or a sequence of paths."""
     if isinstance(tracks, str | os.PathLike):
         return read_list(tracks)
-    return entries_of(map(os.fspath, tracks), source="the tracks", home="")
+    return entries_of(map(os.fsdecode, tracks), source="the tracks", home="")
 
 
 def identity_of(audio_digest: int, vectors: Sequence[np.ndarray]) -> int:

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
@@ -117,7 +117,8 @@ class ClusterExecutor(Executor):
             raise MirexError(f"{address}: no Dask scheduler answers: {error}") from error
         super().__init__()
         self.lost = distributed.KilledWorker
-        self._counted_at = -math.inf
+        self._failures = (self.lost, CancelledError, distributed.comm.CommClosedError)
+        self._address, self._counted_at = address, -math.inf
         if not self._client.nthreads():
             log.info("waiting for a worker to join %s", address)
             self._client.wait_for_workers(1)
@@ -133,7 +134,7 @@ class ClusterExecutor(Executor):
         # The results stay on the workers. Unlike scattered data, they are made again if lost.
         return (self.submit(function, *arguments) for arguments in calls)
 
-    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Any:
         return self._client.submit(function, *arguments, pure=False)
 
     isolate = submit
@@ -141,3 +142,5 @@ class ClusterExecutor(Executor):
     def __exit__(self, *details: object) -> None:
         super().__exit__(*details)
         self._client.close()
+        if isinstance(error := details[1], self._failures):
+            raise MirexError(f"{self._address}: the cluster failed: {error}") from error

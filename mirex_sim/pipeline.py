@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
@@ -19,7 +19,7 @@ from mirex_sim.formats.lists import Entry
 from mirex_sim.formats.matrix_writer import check_names
 from mirex_sim.output import PADDED, MatrixOutput
 from mirex_sim.progress import Progress
-from mirex_sim.store import Store, StoreError
+from mirex_sim.store import Store, offer_calibration
 from mirex_sim.systems import System
 from mirex_sim.systems.loader import load_system, system_path
 
@@ -188,8 +188,7 @@ def _calibrated(
         collection.features.clear()  # the space has its own copy
         yield collection, space
     key = collection.calibration_key(system, execution.recipe(system))
-    with suppress(StoreError), Store(scratch) as store:  # it can be computed again
-        store.keep_calibration(key, space.calibration)
+    offer_calibration(scratch, key, space.calibration)
 
 
 def _sources(collection: Collection) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from mirex_sim.formats.embeddings import Embeddings
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.lists import locate
 from mirex_sim.progress import Progress
-from mirex_sim.store import Store, StoreError
+from mirex_sim.store import offer_calibration, stored_calibration
 from mirex_sim.systems import System
 from mirex_sim.systems.loader import load_system
 
@@ -46,17 +45,15 @@ class Index:
         self._entries = [collection.entries[at] for at in collection.listed_at]
         self._embeddings = [Embeddings(c.embeddings) for c in system.components if c.embeddings]
 
-        key, stored = collection.calibration_key(system, self._recipe), None
-        with suppress(StoreError), Store(scratch) as store:
-            stored = store.calibration(key)
+        key = collection.calibration_key(system, self._recipe)
+        stored = stored_calibration(scratch, key)
         with Executor(execution.jobs) as local:
             self._space = Space(
                 system, collection.identities, collection.features, local, progress, stored
             )
             self._space.fit_proximity()
         if self._space.calibration.keys() != (stored or {}).keys():
-            with suppress(StoreError), Store(scratch) as store:
-                store.keep_calibration(key, self._space.calibration)
+            offer_calibration(scratch, key, self._space.calibration)
 
     def similar(self, query: StrPath, k: int = 10) -> pd.DataFrame:
         """The k nearest tracks, less the query's own file, nearest first.

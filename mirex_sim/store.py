@@ -1,10 +1,11 @@
 """The features kept in the scratch folder: one SQLite file, which several runs may share."""
 
 import io
+import logging
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -13,6 +14,8 @@ import xxhash
 
 from mirex_sim.errors import MirexError
 from mirex_sim.formats.files import StrPath
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 FILE_NAME = "mirex-sim.sqlite"
@@ -170,6 +173,26 @@ class Store:
                     f"{self.path}: {error}; is the scratch folder full or read-only?"
                 ) from error
             raise DamagedStoreError(f"{self.path}: damaged ({error})") from error
+
+
+def stored_calibration(scratch: StrPath, key: str) -> dict[str, np.ndarray] | None:
+    """None also if it is damaged, since it can be computed again."""
+    with suppress(StoreError), Store(scratch) as store:
+        return store.calibration(key)
+    return None
+
+
+def offer_calibration(scratch: StrPath, key: str, arrays: dict[str, np.ndarray]) -> None:
+    """Keep it if the store can: a read-only or full scratch folder costs later queries time."""
+    try:
+        with Store(scratch) as store:
+            store.keep_calibration(key, arrays)
+    except DamagedStoreError as error:
+        log.warning("%s; the next run will rebuild it", error)
+        with suppress(StoreError):
+            Store(scratch).discard()
+    except StoreError as error:
+        log.info("the calibration is not kept: %s", error)
 
 
 def _checksum(*fields: object) -> bytes:

@@ -21,7 +21,8 @@ def cluster(tmp_path, music):
     fault = f"os.path.exists({once!r}) or (os.mkdir({once!r}), os.kill(os.getpid(), 9))"
     environment = {**os.environ, **faulty_decoder(tmp_path, {"fatal.wav": fault})}
     loopback = "127.0.0.1"
-    with distributed.LocalCluster(0, host=loopback, dashboard_address=f"{loopback}:0") as scheduler:
+    addresses = {"host": loopback, "dashboard_address": f"{loopback}:0"}
+    with distributed.LocalCluster(n_workers=0, **addresses) as scheduler:
         call = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
         call += ["--host", loopback, "--nthreads", "1", "--no-nanny", "--no-dashboard"]
         call += ["--dashboard-address", f"{loopback}:0"]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from mirex_sim import MirexError, distance_matrix, extract, load_system, run
+from mirex_sim import Index, MirexError, distance_matrix, extract, load_system, run
 from mirex_sim.store import FILE_NAME, FORMAT_VERSION
 from mirex_sim.systems.loader import system_path
 
@@ -39,7 +39,7 @@ def test_a_copy_is_reused_and_a_disguised_replacement_is_not(tmp_path, scratch, 
 
 
 def flip_feature_byte(data):
-    data[data.index(b"<f8") + 100] ^= 1
+    data[data.rindex(b"<f8") + 100] ^= 1
 
 
 def wreck_header(data):
@@ -51,13 +51,13 @@ def cut_in_half(data):
 
 
 def wreck_schema(data):
-    data[data.index(b"checksum BLOB")] = 0xFF
+    data[data.index(b"dtype TEXT")] = 0xFF
 
 
 @pytest.mark.parametrize("damage", [flip_feature_byte, wreck_header, cut_in_half, wreck_schema])
 def test_a_damaged_store_is_rebuilt(scratch, music, caplog, damage):
-    expected = distance_matrix(scratch, music)
     data = bytearray((scratch / FILE_NAME).read_bytes())
+    expected = distance_matrix(scratch, music)
     damage(data)
     (scratch / FILE_NAME).write_bytes(data)
     assert_array_equal(distance_matrix(scratch, music), expected)
@@ -71,3 +71,10 @@ def test_a_newer_store_is_refused_untouched(scratch, music):
     with pytest.raises(MirexError, match="newer mirex-sim"):
         extract(scratch, music)
     assert (scratch / FILE_NAME).read_bytes() == before
+
+
+def test_a_damaged_calibration_is_not_served(scratch, music):
+    expected = Index(scratch, music).similar(music[0])
+    with closing(sqlite3.connect(scratch / FILE_NAME)) as database, database:
+        database.execute("UPDATE calibrations SET data = zeroblob(length(data))")
+    assert Index(scratch, music).similar(music[0]).equals(expected)

@@ -7,25 +7,30 @@ is reordered, so a lane's result does not depend on its place or its neighbours.
 
 import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 16
 
+# Numba passes each of these functions a first argument that callers do not, so to a type checker
+# their signatures, and the values that exist only inside kernels, are opaque.
+intrinsic: Any = extending.intrinsic
+Lanes: TypeAlias = Any
 
-class Lanes(types.Type):
+
+class _LanesType(types.Type):
     def __init__(self, dtype: types.Float) -> None:
         self.dtype = dtype
         super().__init__(f"Lanes({dtype})")
 
 
-@register_model(Lanes)
+@register_model(_LanesType)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
 
@@ -40,7 +45,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         )
     ]
     first = cgutils.get_item_pointer(context, builder, array_type, array, index)
-    return builder.bitcast(first, context.get_value_type(Lanes(array_type.dtype)).as_pointer())
+    return builder.bitcast(first, context.get_value_type(_LanesType(array_type.dtype)).as_pointer())
 
 
 @intrinsic
@@ -50,7 +55,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
 
-    return Lanes(array.dtype)(array, index), generate
+    return _LanesType(array.dtype)(array, index), generate
 
 
 @intrinsic
@@ -60,7 +65,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
-    return types.void(array, index, Lanes(array.dtype)), generate
+    return types.void(array, index, _LanesType(array.dtype)), generate
 
 
 @intrinsic
@@ -72,7 +77,7 @@ def fill(_: Any, number: Any) -> Any:
         first = builder.insert_element(blank, arguments[0], cgutils.int32_t(0))
         return _shuffle(builder, first, blank, [0] * WIDTH)
 
-    return Lanes(number)(number), generate
+    return _LanesType(number)(number), generate
 
 
 @intrinsic(prefer_literal=True)
@@ -93,7 +98,7 @@ def widen(_: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.fpext(arguments[0], context.get_value_type(signature.return_type))
 
-    return Lanes(types.float64)(value), generate
+    return _LanesType(types.float64)(value), generate
 
 
 @intrinsic
@@ -115,7 +120,7 @@ def _shuffle(builder: Any, low: Any, high: Any, places: Sequence[int]) -> Any:
     return builder.shuffle_vector(low, high, mask)
 
 
-def _llvm_call(name: str, lanes: Lanes, arity: int, *flags: str) -> Any:
+def _llvm_call(name: str, lanes: _LanesType, arity: int, *flags: str) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = arguments[0].type
         function = cgutils.get_or_insert_function(
@@ -162,7 +167,7 @@ def _define(operation: Any, instruction: str) -> None:
 
     @overload(operation)
     def choose(left, right):  # type: ignore[no-untyped-def]  # must match the lambda's signature
-        return (lambda left, right: apply(left, right)) if isinstance(left, Lanes) else None
+        return (lambda left, right: apply(left, right)) if isinstance(left, _LanesType) else None
 
 
 _define(operator.add, "fadd")

@@ -44,7 +44,8 @@ def parts(rows: Block, columns: Block, same: bool = False) -> np.ndarray:
     if same:
         tiles = np.triu(tiles)
         tiles += tiles.transpose(0, 2, 1)
-    tiles[:, *np.nonzero(rows.identities[:, None] == columns.identities)] = 0
+    twins = np.flatnonzero(rows.identities[:, None] == columns.identities)
+    tiles.reshape(len(tiles), -1)[:, twins] = 0
     return tiles
 
 

@@ -67,7 +67,7 @@ def tune(
     random = np.random.default_rng(seed)
     weights = search.candidates(system.weights, candidates, random)
 
-    trials, tables, failures = [], [], {}
+    trials, tables, failures = [], [], dict[str, str]()
     for number, (tracks, labels) in enumerate(collections, 1):
         parts, labels, failed = _labelled_parts(
             scratch, tracks, labels, system, execution, progress
