@@ -69,6 +69,8 @@ def analyse_files(
     """Run only in a process that may die: a decoder that outlasts `timeout` seconds ends it."""
     results: list[Analysis | AudioError] = []
     for path in paths:
+        audio.read_ahead(path)
+    for path in paths:
         # The alarm's default action needs no help from Python, which a stuck decoder may hold up.
         signal.alarm(timeout)
         try:

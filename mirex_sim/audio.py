@@ -21,6 +21,7 @@ MIN_RATE = 1_000
 MAX_VALUES_PER_SECOND = 8 * 384_000
 TRUNCATED = "truncated or damaged; used as far as it goes"
 
+_READ_AHEAD_BYTES = 2_000_000  # all of a MIREX clip
 _NO_AUDIO = "a header with no audio after it"
 # Compressed files state their length only roughly.
 _LENGTH_TOLERANCE_SECONDS = 0.25
@@ -61,6 +62,17 @@ def check_file(path: str) -> os.stat_result:
     if status.st_size == 0:
         raise AudioError("an empty file")
     return status
+
+
+def read_ahead(path: str) -> None:
+    """Ask the system to start fetching a file, so that the disk works while the processor does."""
+    if hasattr(os, "posix_fadvise"):
+        with suppress(OSError):  # `load` will say why
+            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+            try:
+                os.posix_fadvise(descriptor, 0, _READ_AHEAD_BYTES, os.POSIX_FADV_WILLNEED)
+            finally:
+                os.close(descriptor)
 
 
 def load(path: str, excerpt_seconds: float) -> Audio:

@@ -8,6 +8,7 @@ import typer
 
 from mirex_sim.cli import compare, console, demo, evaluate, pool, run, similar, tune, validate
 from mirex_sim.errors import MirexError
+from mirex_sim.startup import spare_the_collector
 
 app = typer.Typer(
     help="Audio music similarity for MIREX: make, check and compare distance matrices.",
@@ -23,6 +24,7 @@ for command in (
 
 
 def main() -> None:
+    spare_the_collector()
     console.start()
     # Leaving by an exception lets partial files and workers be cleaned up.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

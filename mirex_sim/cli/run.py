@@ -8,6 +8,7 @@ import typer
 
 from mirex_sim.cli import options
 from mirex_sim.cli.console import ConsoleProgress
+from mirex_sim.startup import import_lean
 
 if TYPE_CHECKING:
     from mirex_sim.pipeline import Outcome
@@ -34,6 +35,7 @@ def run(
     timeout: options.Timeout = 60,
 ) -> None:
     """Analyse what is new in LIST and write MIREX's distance matrix."""
+    import_lean()
     from mirex_sim import Execution, pipeline
 
     outcome = pipeline.run(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 
 Kernel = Callable[..., Any]
 
@@ -21,3 +22,11 @@ def kernel(function: Kernel) -> Kernel:
 def part(function: Kernel) -> Kernel:
     """Compile a piece of a kernel, which is cached with its caller."""
     return numba.njit(function, forceinline=True, **_OPTIONS)
+
+
+@part
+def interpolate(table: np.ndarray, place: float) -> float:
+    """The value between two entries. `place` is from 0, and before the last entry."""
+    step = np.uint32(place)
+    below = table[step]
+    return below + (table[step + np.uint32(1)] - below) * (place - np.floor(place))

@@ -44,13 +44,23 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             cgutils.unpack_tuple(builder, arguments[1]), index_type, strict=True
         )
     ]
-    first = cgutils.get_item_pointer(context, builder, array_type, array, index)
+    shape, strides = (cgutils.unpack_tuple(builder, axes) for axes in (array.shape, array.strides))
+    if len(index) < array_type.ndim:
+        # With a constant stride, neighbouring loads share one address register.
+        index.append(cgutils.intp_t(0))
+        shape[-1] = cgutils.intp_t(WIDTH)
+    first = cgutils.get_item_pointer2(
+        context, builder, array.data, shape, strides, array_type.layout, index
+    )
     return builder.bitcast(first, context.get_value_type(_LanesType(array_type.dtype)).as_pointer())
 
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """The WIDTH adjacent values that start at `array[index]`. Bounds are not checked."""
+    """The WIDTH adjacent values that start at `array[index]`. Bounds are not checked.
+
+    The index may leave out a last axis that is WIDTH long.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)

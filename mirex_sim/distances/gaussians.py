@@ -59,9 +59,9 @@ def _divergences(
     row_singles, row_doubles, row_variances, row_precisions, row_terms = rows
     singles, doubles, variances, precisions, terms = columns
     size = variances.shape[1]
-    # One row more for the mean, and three that a step of four rows may run into.
-    single_work = aligned_zeros((size + 4, size, WIDTH), singles.dtype)
-    double_work = aligned_zeros((size + 4, size, WIDTH), doubles.dtype)
+    # (column, row). One row more for the mean, and three that a step of four rows may run into.
+    single_work = aligned_zeros((size, size + 4, WIDTH), singles.dtype)
+    double_work = aligned_zeros((size, size + 4, WIDTH), doubles.dtype)
     conditions, roots = np.empty(WIDTH, np.float32), np.empty((2, WIDTH))
     for panel in range(len(singles)):
         first = panel * WIDTH
@@ -69,8 +69,8 @@ def _divergences(
             # The sum of (S1 + S2)_jj (S1 + S2)^-1_jj is at most this.
             own, lane, bound = row // WIDTH, row % WIDTH, fill(np.float32(0))
             for j in range(size):
-                variance = load(variances, (panel, j, 0)) + fill(row_variances[own, j, lane])
-                precision = load(precisions, (panel, j, 0))
+                variance = load(variances, (panel, j)) + fill(row_variances[own, j, lane])
+                precision = load(precisions, (panel, j))
                 precision = minimum(precision, fill(row_precisions[own, j, lane]))
                 bound = multiply_add(variance, precision, bound)
             store(conditions, (0,), bound)
@@ -79,10 +79,10 @@ def _divergences(
                 risky += conditions[at] > _MAX_CONDITION
             if risky < WIDTH:
                 _merge(row_singles, row, singles, panel, single_work)
-                store(roots, (0, 0), _root_determinant(single_work))
+                store(roots, (0,), _root_determinant(single_work))
             if risky:
                 _merge(row_doubles, row, doubles, panel, double_work)
-                store(roots, (1, 0), _root_determinant(double_work))
+                store(roots, (1,), _root_determinant(double_work))
             for at in range(WIDTH):
                 root = roots[np.uint64(conditions[at] > _MAX_CONDITION), at]
                 divergence = math.log(root) - (row_terms[row] + terms[first + at])
@@ -92,42 +92,42 @@ def _divergences(
 @part
 def _merge(rows: np.ndarray, row: int, columns: np.ndarray, panel: int, merged: np.ndarray) -> None:
     """Fill in (S1 + S2)/2 with d/2 below it, for one row and one panel of columns."""
-    size, own, lane = merged.shape[1], row // WIDTH, row % WIDTH
+    size, own, lane = len(merged), row // WIDTH, row % WIDTH
     at = np.uint64(0)  # unsigned, so that Numba does not check for a negative index
     for i in range(size):
         for j in range(i + 1):
-            store(merged, (i, j, 0), load(columns, (panel, at, 0)) + fill(rows[own, at, lane]))
+            store(merged, (j, i), load(columns, (panel, at)) + fill(rows[own, at, lane]))
             at += np.uint64(1)
     for j in range(size):
-        store(merged, (size, j, 0), load(columns, (panel, at, 0)) - fill(rows[own, at, lane]))
+        store(merged, (j, size), load(columns, (panel, at)) - fill(rows[own, at, lane]))
         at += np.uint64(1)
 
 
 @part
 def _root_determinant(merged: np.ndarray) -> Lanes:
     """sqrt|S| by Cholesky in place. The last row becomes y = L^-1 d/2; |S| = |L|^2 (1 + y'y)."""
-    size = merged.shape[1]
+    size = len(merged)
     zero, one = fill(merged.dtype.type(0)), fill(merged.dtype.type(1))
     scale = one
     for j in range(size):
         for i in range(j, size + 1, 4):
             a = b = c = d = zero
             for k in range(j):
-                pivot_row = load(merged, (j, k, 0))
-                a = multiply_add(pivot_row, load(merged, (i, k, 0)), a)
-                b = multiply_add(pivot_row, load(merged, (i + 1, k, 0)), b)
-                c = multiply_add(pivot_row, load(merged, (i + 2, k, 0)), c)
-                d = multiply_add(pivot_row, load(merged, (i + 3, k, 0)), d)
-            a = load(merged, (i, j, 0)) - a
+                pivot_row = load(merged, (k, j))
+                a = multiply_add(pivot_row, load(merged, (k, i)), a)
+                b = multiply_add(pivot_row, load(merged, (k, i + 1)), b)
+                c = multiply_add(pivot_row, load(merged, (k, i + 2)), c)
+                d = multiply_add(pivot_row, load(merged, (k, i + 3)), d)
+            a = load(merged, (j, i)) - a
             if i == j:
                 scale = one / sqrt(a)
-            store(merged, (i, j, 0), a * scale)
-            store(merged, (i + 1, j, 0), (load(merged, (i + 1, j, 0)) - b) * scale)
-            store(merged, (i + 2, j, 0), (load(merged, (i + 2, j, 0)) - c) * scale)
-            store(merged, (i + 3, j, 0), (load(merged, (i + 3, j, 0)) - d) * scale)
+            store(merged, (j, i), a * scale)
+            store(merged, (j, i + 1), (load(merged, (j, i + 1)) - b) * scale)
+            store(merged, (j, i + 2), (load(merged, (j, i + 2)) - c) * scale)
+            store(merged, (j, i + 3), (load(merged, (j, i + 3)) - d) * scale)
     product, mean_term = widen(one), one
     for j in range(size):
-        product = product * widen(load(merged, (j, j, 0)))
-        y = load(merged, (size, j, 0))
+        product = product * widen(load(merged, (j, j)))
+        y = load(merged, (j, size))
         mean_term = multiply_add(y, y, mean_term)
     return product * widen(sqrt(mean_term))

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from mirex_sim.compiled import kernel, part
+from mirex_sim.compiled import interpolate, kernel, part
 from mirex_sim.errors import MirexError
 
 # The normal distribution function, tabulated: interpolating is five times as fast as erfc, and
@@ -39,10 +39,7 @@ def normal_fits(totals: np.ndarray) -> np.ndarray:
 @part
 def _share_below(distance: float, mean: float, steps_per_unit: float) -> float:
     place = (distance - mean) * steps_per_unit - _LOWEST * _STEPS
-    place = min(max(place, 0.0), (_HIGHEST - _LOWEST) * _STEPS)
-    step = np.uint32(place)
-    below = _NORMAL[step]
-    return below + (_NORMAL[step + np.uint32(1)] - below) * (place - step)
+    return interpolate(_NORMAL, min(max(place, 0.0), (_HIGHEST - _LOWEST) * _STEPS))
 
 
 @kernel

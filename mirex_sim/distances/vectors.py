@@ -56,7 +56,7 @@ def _sum_differences(
             own, lane = row // WIDTH, row % WIDTH
             a = b = c = d = fill(np.float32(0))
             for value in range(rows.shape[1]):
-                others = load(columns, (panel, value, 0))
+                others = load(columns, (panel, value))
                 a = _add(a, others - fill(rows[own, value, lane]), squared)
                 b = _add(b, others - fill(rows[own, value, lane + 1]), squared)
                 c = _add(c, others - fill(rows[own, value, lane + 2]), squared)

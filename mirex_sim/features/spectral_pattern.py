@@ -35,8 +35,8 @@ def _surrounding_level(levels: np.ndarray) -> np.ndarray:
 def _insert(descending: np.ndarray, row: int, count: int, value: Lanes) -> None:
     """Keep the `count` greatest in a row, in each lane."""
     for place in range(count):
-        held = load(descending, (row, place, 0))
-        store(descending, (row, place, 0), maximum(held, value))
+        held = load(descending, (row, place))
+        store(descending, (row, place), maximum(held, value))
         value = minimum(held, value)
 
 
@@ -57,12 +57,12 @@ def _pattern(levels: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         top[:] = -np.inf
         for first in range(0, blocks * _BLOCK_HOP, _BLOCK_HOP):
             for step in range(_BLOCK):
-                store(block, (0, step, 0), fill(np.float32(-np.inf)))
+                store(block, (0, step), fill(np.float32(-np.inf)))
                 level = load(levels, (first + step, band)) - fill(offsets[first + step])
                 _insert(block, 0, step + 1, level)
             for rank in range(_BLOCK):
-                _insert(top, rank, kept, load(block, (0, _BLOCK - 1 - rank, 0)))
+                _insert(top, rank, kept, load(block, (0, _BLOCK - 1 - rank)))
         for rank in range(_BLOCK):
-            above, below = load(top, (rank, int(from_top), 0)), load(top, (rank, kept - 1, 0))
+            above, below = load(top, (rank, int(from_top), 0)), load(top, (rank, kept - 1))
             store(out, (rank, band), above + (below - above) * fill(np.float32(from_top % 1)))
     return out

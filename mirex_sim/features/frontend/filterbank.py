@@ -53,7 +53,7 @@ def _apply(
         for band in range(out.shape[1]):
             a = b = c = d = fill(np.float32(0))
             for run in range(bounds[band], bounds[band + 1]):
-                weights, start = load(runs, (run, 0)), starts[run]
+                weights, start = load(runs, (run,)), starts[run]
                 a = _add(a, weights, load(frames, (first, start)), power)
                 b = _add(b, weights, load(frames, (second, start)), power)
                 c = _add(c, weights, load(frames, (third, start)), power)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mirex_sim.compiled import kernel
+from mirex_sim.compiled import interpolate, kernel
 from mirex_sim.features.frontend.levels import decibels
 
 BARK_EDGES = np.array(
@@ -37,12 +37,20 @@ _EQUAL_LOUDNESS = np.array(
         (15500, 35, 50, 70, 90, 105, 115),
     ]
 )
-_CONTOURS = np.column_stack(
-    [np.interp(BARK_EDGES[1:], _EQUAL_LOUDNESS[:, 0], level) for level in _EQUAL_LOUDNESS.T[1:]]
-)
-# Phon against decibels is a broken line: where it bends in each band, and by how much.
-_BENDS = _CONTOURS[:, :-1].astype(np.float32)
-_SLOPE_CHANGES = np.diff(np.diff(_PHONS) / np.diff(_CONTOURS), prepend=0).astype(np.float32)
+
+# Loudness is tabulated against level, to beyond what a full-scale signal reaches.
+_STEPS_PER_DECIBEL = 16
+_LEVELS = np.arange(120 * _STEPS_PER_DECIBEL) / _STEPS_PER_DECIBEL
+
+
+def _sones_at(hertz: float) -> np.ndarray:
+    contour = [np.interp(hertz, _EQUAL_LOUDNESS[:, 0], level) for level in _EQUAL_LOUDNESS.T[1:]]
+    top_slope = (_PHONS[-1] - _PHONS[-2]) / (contour[-1] - contour[-2])
+    phons = np.interp(_LEVELS, contour, _PHONS) + top_slope * np.maximum(_LEVELS - contour[-1], 0)
+    return np.where(phons >= 40, 2 ** ((phons - 40) / 10), (phons / 40) ** 2.642)
+
+
+_SONES = np.array([_sones_at(upper_edge) for upper_edge in BARK_EDGES[1:]], np.float32)
 
 _GAPS = np.subtract.outer(range(24), range(24)) + 0.474
 _MASKING_DECIBELS = 15.81 + 7.5 * _GAPS - 17.5 * np.sqrt(1 + _GAPS**2)
@@ -52,18 +60,15 @@ _MASKING = np.where(_MASKING_DECIBELS > -200, 10 ** (_MASKING_DECIBELS / 10), 0)
 
 def sones(power: np.ndarray) -> np.ndarray:
     """(24, frames) from (frames, bands). Bands left off the top are fed by masking alone."""
-    phons = _phons(decibels(_MASKING[:, : power.shape[1]] @ power.T, 1) / 2)
-    # 2^((L - 40)/10) from 40 phon and (L/40)^2.642 below; each exponent is 0 on the other side.
-    loud = (np.maximum(phons, 40) - 40) * np.float32(np.log(2) / 10)
-    return np.exp(loud + np.log(np.minimum(phons, 40) / 40) * 2.642)
+    levels = decibels(_MASKING[:, : power.shape[1]] @ power.T, 1)  # of power, so twice too high
+    _look_up(levels, np.float32(_STEPS_PER_DECIBEL / 2), _SONES)
+    return levels
 
 
 @kernel
-def _phons(levels: np.ndarray) -> np.ndarray:
-    out = np.full(levels.shape, _PHONS[0], np.float32)
-    for band in range(len(levels)):
-        for piece in range(_BENDS.shape[1]):
-            bend, change = _BENDS[band, piece], _SLOPE_CHANGES[band, piece]
-            for frame in range(levels.shape[1]):
-                out[band, frame] += change * max(levels[band, frame] - bend, np.float32(0))
-    return out
+def _look_up(values: np.ndarray, steps_per_unit: float, tables: np.ndarray) -> None:
+    last = np.float32(tables.shape[1] - 2)
+    for band in range(len(values)):
+        row, table = values[band], tables[band]
+        for frame in range(len(row)):
+            row[frame] = interpolate(table, min(row[frame] * steps_per_unit, last))
