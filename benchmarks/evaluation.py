@@ -1,34 +1,29 @@
 """Time and memory of `evaluate` and `compare`, against pandas parsing the same file.
 
-    python benchmarks/evaluation.py [--tracks 7000] [--systems 10] [--sparse-tracks 70000]
+    python -m benchmarks.evaluation [--tracks 7000] [--systems 10] [--sparse-tracks 70000]
 
 Each measurement is a whole process, start-up included, but pandas is charged for its call alone.
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
+
+from benchmarks.measure import measure, show
 
 GENRES = 10
 TRACKS_PER_ARTIST = 12
 PANDAS = """
 import sys, time, pandas
-start = time.process_time()
+start = time.perf_counter()
 pandas.read_csv(sys.argv[1], sep="\\t", header=None, skiprows=int(sys.argv[2]), dtype="float64")
-print(time.process_time() - start)
+print(time.perf_counter() - start)
 """
-
-
-class Usage(NamedTuple):
-    seconds: float
-    megabytes: float
 
 
 def write_labels(path: Path, tracks: int) -> None:
@@ -64,22 +59,6 @@ def write_sparse(path: Path, tracks: int) -> None:
             file.write(row_format % (n, *results.tolist()))
 
 
-def measure(*arguments: object) -> Usage:
-    """The CPU time and peak memory of one mirex-sim command."""
-    command = [sys.executable, "-m", "mirex_sim", *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"failed: {' '.join(command)}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6)
-
-
-def show(title: str, usage: Usage, remark: str = "") -> None:
-    print(f"{title:<36}{usage.seconds:7.1f} s CPU {usage.megabytes:6.0f} MB   {remark}", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--tracks", type=int, default=7000)
@@ -93,7 +72,7 @@ def main() -> None:
         print(f"{options.tracks:,} tracks, {matrix.stat().st_size / 1e6:.0f} MB of text")
         parse = [sys.executable, "-c", PANDAS, str(matrix), str(options.tracks + 2)]
         parsing = float(subprocess.check_output(parse))
-        print(f"{'pandas.read_csv, numbers only':<36}{parsing:7.1f} s CPU", flush=True)
+        show("pandas.read_csv, numbers only", parsing)
         one = measure("evaluate", matrix, "--labels", labels, "--json")
         show("evaluate, all statistics", one, f"{one.seconds / parsing:.2f} x pandas' time")
         if options.systems:

@@ -1,0 +1,76 @@
+"""Each kernel on one core, against what the core can do."""
+
+import io
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
+
+from benchmarks.measure import best_seconds, show
+from mirex_sim import Execution, audio, load_system
+from mirex_sim.analysis import analyse
+from mirex_sim.distances.tiles import DISTANCES
+from mirex_sim.features.frontend.fourier import batch_plan
+from mirex_sim.formats.matrix_writer import full_rows
+from tests.formulas import unpack
+
+_SPECTRA = ((512, 256), (2048, 512))
+_SCIPY_METRICS = {"l1": "cityblock", "l2": "euclidean"}
+
+
+def features_of(clips: list[Path], engine: str) -> list[np.ndarray]:
+    recipe = Execution(engine=engine).recipe(load_system())
+    rows = [analyse(audio.load(str(clip), 60), recipe, np.empty(0)).rows for clip in clips]
+    return [np.array(feature) for feature in zip(*rows, strict=True)]
+
+
+@threadpool_limits.wrap(1)
+def show_kernels(clips: list[Path]) -> None:
+    features = features_of(clips[:256], "batched")
+    samples = len(audio.load(str(clips[0]), 60).samples)
+    bare = 0.0
+    for size, hop in _SPECTRA:
+        plan = batch_plan(size)
+        bare += best_seconds(plan.execute, 500) * samples / hop / (2 * len(plan.input_array))
+    whole = best_seconds(lambda: features_of(clips[:20], "batched")) / 20
+    show("a clip, read and analysed", whole, f"{whole / bare:.1f} x its bare FFTs")
+
+    square = np.ones((1536, 1536), np.float32)
+    peak = 2 * len(square) ** 3 / best_seconds(lambda: square @ square)
+    print(f"peak, from a float32 matrix product: {peak / 1e9:.0f} GFLOP/s")
+    for component, rows in zip(load_system().components, features, strict=True):
+        block = DISTANCES[component.distance](rows)
+        seconds = best_seconds(partial(block.against, block)) / len(rows) ** 2
+        size = len(unpack(rows[0])[0]) if component.distance == "js" else rows.shape[1]
+        operations = size**3 / 3 + 2 * size**2 if component.distance == "js" else 3 * size
+        remark = f"{operations / seconds / peak:.0%} of peak"
+        show(f"a million pairs, {component.distance} of {component.label}", 1e6 * seconds, remark)
+    numbers = np.random.default_rng(0).random((1000, 1000), np.float32)
+    show("a million numbers as text", best_seconds(lambda: full_rows(numbers, 0)))
+
+
+@threadpool_limits.wrap(1)
+def plain_seconds(clips: list[Path], sample: int = 100) -> float:
+    """One core's time for frame-by-frame Essentia, SciPy and savetxt, scaled up from a sample."""
+    start = time.perf_counter()
+    features = features_of(clips[:sample], "framewise")
+    analysis = time.perf_counter() - start
+
+    def distances() -> None:
+        for component, rows in zip(load_system().components, features, strict=True):
+            if component.distance != "js":
+                cdist(rows, rows, _SCIPY_METRICS[component.distance])
+                continue
+            means, covariances = map(np.array, zip(*map(unpack, rows), strict=True))
+            for mean, covariance in zip(means, covariances, strict=True):
+                gaps = (means - mean)[:, :, None]
+                np.linalg.slogdet((covariances + covariance) / 2 + gaps * gaps.mT / 4)
+
+    count = len(features[0])
+    numbers = np.random.default_rng(0).random((count, count))
+    writing = best_seconds(lambda: np.savetxt(io.StringIO(), numbers, "%.9g", "\t"))
+    scale = len(clips) / count
+    return analysis * scale + (best_seconds(distances, 3) / 2 + writing) * scale**2
