@@ -49,6 +49,8 @@ def ablations() -> dict[str, System]:
     for at, label in enumerate(fusion.labels):
         kept = np.arange(len(fusion.labels)) != at
         systems[f"without {label}"] = fusion.with_weights(fusion.weights * kept)
+    both = ~np.isin(fusion.labels, ["modulation_spectrum", "tonality"])
+    systems["timbre and pulse alone"] = fusion.with_weights(fusion.weights * both)
     systems["global scaling"] = msgspec.structs.replace(fusion, scaling="global")
     systems["equal weights"] = fusion.with_weights(np.ones(len(fusion.labels)))
     for component in _OTHER_COMPONENTS:
@@ -80,6 +82,7 @@ def score(folder: Path, scratch: Path, systems: dict[str, System], baseline: str
             "interval": result.filtered_genre_precision_interval[5],
             "lead": lead.mean(),
             "lead interval": confidence_interval(lead, artists),
+            "at 20": result.filtered_genre_precision[20] or np.nan,
             "hubness": result.hubness[5],
         }
     return pd.DataFrame(rows).T
@@ -95,12 +98,12 @@ def markdown(tables: dict[str, pd.DataFrame], baseline: str) -> str:
         ]
 
     headings = [text for name in tables for text in (name, f"against {baseline}")]
-    lines = [["System", *headings, "Mean", "Hubness"], ["---"] * (len(headings) + 3)]
+    lines = [["System", *headings, "Mean", "At 20", "Hubness"], ["---"] * (len(headings) + 4)]
     for name in next(iter(tables.values())).index:
         rows = [table.loc[name] for table in tables.values()]
-        precision, hubness = np.mean([(row["precision"], row["hubness"]) for row in rows], axis=0)
+        at_5, at_20, hubness = np.mean([row[["precision", "at 20", "hubness"]] for row in rows], 0)
         figures = [cell for row in rows for cell in cells(row)]
-        lines.append([name, *figures, f"{100 * precision:.1f}", f"{hubness:.2f}"])
+        lines.append([name, *figures, f"{100 * at_5:.1f}", f"{100 * at_20:.1f}", f"{hubness:.2f}"])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 

@@ -14,7 +14,7 @@ from tests.encodings import with_soundfile
 
 _SONG_SECONDS = 240
 _DISTINCT = 6
-_FILES = 120
+_FILES = 400
 
 
 def show_songs(clips: list[Path], work: Path) -> None:

@@ -99,16 +99,16 @@ def load(path: str, excerpt_seconds: float) -> Audio:
 
 def _mix(frames: np.ndarray) -> np.ndarray:
     """Add the channels. If they would all but cancel, flip those that oppose the loudest."""
-    mono = frames[:, 0].astype(np.float32)
+    mono = frames[:, 0]
     if frames.shape[1] == 1:
-        return mono
+        return mono.astype(np.float32)
     probe = frames[:: len(frames) // 20_000 + 1].astype(np.float64)
     products = probe.T @ probe
     cancels = products.sum() < 0.1 * products.trace()
     opposed = products[products.diagonal().argmax()] < 0
     for channel in range(1, frames.shape[1]):
         combine = np.subtract if cancels and opposed[channel] != opposed[0] else np.add
-        combine(mono, frames[:, channel], out=mono)
+        mono = combine(mono, frames[:, channel], dtype=np.float32)
     return mono
 
 
