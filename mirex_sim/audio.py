@@ -26,7 +26,7 @@ _NO_AUDIO = "a header with no audio after it"
 # Compressed files state their length only roughly.
 _LENGTH_TOLERANCE_SECONDS = 0.25
 # libsndfile reads a truncated file without complaint, but notes it in its log.
-_TRUNCATION_NOTE = re.compile(r"(data|SSND|Data Size) *: \d+ \(should be|end-of-stream|without an")
+_TRUNCATION_NOTE = re.compile(r"(data|SSND|Data Size) *: \d+ \(should be|(?i:end-of-stream)")
 # FFmpeg also follows playlists to other files and hosts, unless it is held to these.
 _FFMPEG_OPTIONS = {
     "format_whitelist": "aac,ac3,aiff,ape,asf,au,caf,flac,matroska,mov,mp3,ogg,w64,wav,wv",
@@ -88,20 +88,18 @@ def load(path: str, excerpt_seconds: float) -> Audio:
     with np.errstate(invalid="ignore", over="ignore"):
         samples = _mix(frames)
     if rate != SAMPLE_RATE:
-        samples = soxr.resample(samples, rate, SAMPLE_RATE)
-    peak = max(samples.max(), -samples.min())
+        samples = soxr.resample(samples.astype(np.float32, copy=False), rate, SAMPLE_RATE)
+    peak = max(float(samples.max()), -float(samples.min()))
     if not np.isfinite(peak):
         raise AudioError("holds NaN or infinite samples")
-    if peak > 0:
-        samples /= peak
-    return Audio(samples, truncated)
+    return Audio(np.divide(samples, peak or 1, dtype=np.float32), truncated)
 
 
 def _mix(frames: np.ndarray) -> np.ndarray:
     """Add the channels. If they would all but cancel, flip those that oppose the loudest."""
     mono = frames[:, 0]
     if frames.shape[1] == 1:
-        return mono.astype(np.float32)
+        return mono
     probe = frames[:: len(frames) // 20_000 + 1].astype(np.float64)
     products = probe.T @ probe
     cancels = products.sum() < 0.1 * products.trace()

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import msgspec
 import numpy as np
 
 from mirex_sim import audio, extraction
@@ -57,7 +56,7 @@ class Collection:
 
     def calibration_key(self, system: System, recipe: Recipe) -> str:
         """Tells apart all that `Space.calibration` depends on."""
-        settings = msgspec.json.encode([system.components, system.scaling, recipe.feature_keys()])
+        settings = ascii([system.components, system.scaling, recipe.feature_keys()]).encode()
         return f"{digest(settings)} {digest(self.identities.data)}"
 
 

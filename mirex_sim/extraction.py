@@ -1,5 +1,6 @@
 """Bring the store up to date with a list of files, analysing only what it lacks."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -34,6 +35,7 @@ class Extraction:
 def survey(paths: Sequence[str], recipe: Recipe, store: Store) -> Extraction:
     """Sort the paths into stored, unreadable and pending, without opening any."""
     extraction, known = Extraction(), store.digests(recipe.feature_keys())
+    records = store.files()
     for path in paths:
         try:
             status = audio.check_file(path)
@@ -45,7 +47,7 @@ def survey(paths: Sequence[str], recipe: Recipe, store: Store) -> Extraction:
             f"{recipe.decoding_key()} {status.st_size} {status.st_mtime_ns} "
             f"{status.st_ctime_ns} {status.st_ino}"
         )
-        record = store.file(path)
+        record = records.get(os.fsencode(path))
         if record and record.signature == signature and record.digest in known:
             extraction.records[path] = record
         else:

@@ -30,7 +30,7 @@ class MatrixOutput:
         self._executor, self._progress = executor, progress
         self._padded = sources == PADDED
 
-    def write_full(self, file: BinaryIO, matrix: np.ndarray) -> None:
+    def write_full(self, matrix: np.ndarray, file: BinaryIO) -> None:
         far = _beyond(matrix.max()) if self._padded.any() else 0
 
         def text(span: slice) -> memoryview:
@@ -43,7 +43,7 @@ class MatrixOutput:
         self._write_blocks(file, text, len(self._tracks))
 
     def write_sparse(
-        self, file: BinaryIO, k: int, nearest: np.ndarray, distances: np.ndarray, largest: float
+        self, k: int, nearest: np.ndarray, distances: np.ndarray, largest: float, file: BinaryIO
     ) -> None:
         count, real, padded = len(self._tracks), ~self._padded, np.flatnonzero(self._padded)
         k, found = min(k, count - 1), nearest.shape[1]

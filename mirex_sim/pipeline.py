@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
@@ -89,11 +90,12 @@ def run(
         output = MatrixOutput(
             name, [entries[at].name for at in kept], sources[kept], local, progress
         )
+        if sparse is None:
+            write = partial(output.write_full, space.matrix(local))
+        else:
+            write = partial(output.write_sparse, sparse, *space.nearest(sparse))
         with replacing(out) as file:
-            if sparse is None:
-                output.write_full(file, space.matrix(local))
-            else:
-                output.write_sparse(file, sparse, *space.nearest(sparse))
+            write(file)
             # Before OUT is replaced, so that a failure here also leaves it as it was.
             call = {
                 "list": os.fspath(tracks) if isinstance(tracks, str | os.PathLike) else None,
@@ -147,7 +149,7 @@ def rescale(matrix: StrPath, out: StrPath, *, progress: Progress | None = None) 
     with Executor() as local, replacing(out) as file:
         name = f"{source.name} +MP"
         output = MatrixOutput(name, source.tracks, sources, local, progress or Progress())
-        output.write_full(file, mutual_proximity(source.distances))
+        output.write_full(mutual_proximity(source.distances), file)
 
 
 def check_outputs(

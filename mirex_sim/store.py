@@ -73,14 +73,11 @@ class Store:
         with self._explained():
             # The default journal, unlike WAL, also works on network file systems.
             self._database = sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS)
-            (version,) = self._database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise StoreError(
-                    f"{self.path}: written by a newer mirex-sim (format {version}; this one reads "
-                    f"{FORMAT_VERSION}). Upgrade, or use another scratch folder."
-                )
-            if version < FORMAT_VERSION:
-                self._database.executescript(_SCHEMA)
+        try:
+            self._check_version()
+        except StoreError:
+            self._database.close()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -96,11 +93,11 @@ class Store:
         except OSError as error:
             raise StoreError(f"{self.path}: cannot be rebuilt: {error.strerror}") from error
 
-    def file(self, path: str) -> FileRecord | None:
-        query = "SELECT signature, digest, truncated FROM files WHERE path = ?"
+    def files(self) -> dict[bytes, FileRecord]:
+        """By encoded path."""
         with self._explained():
-            row = self._database.execute(query, [os.fsencode(path)]).fetchone()
-        return row and FileRecord(*row)
+            rows = self._database.execute("SELECT path, signature, digest, truncated FROM files")
+            return {path: FileRecord(*record) for path, *record in rows}
 
     def digests(self, keys: Iterable[str]) -> set[int]:
         """The audio that has all of these features stored."""
@@ -155,6 +152,17 @@ class Store:
                 "DELETE FROM calibrations WHERE rowid NOT IN "
                 "(SELECT rowid FROM calibrations ORDER BY rowid DESC LIMIT ?)",
                 [_KEPT_CALIBRATIONS],
+            )
+
+    def _check_version(self) -> None:
+        with self._explained():
+            (version,) = self._database.execute("PRAGMA user_version").fetchone()
+            if version < FORMAT_VERSION:
+                self._database.executescript(_SCHEMA)
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"{self.path}: written by a newer mirex-sim (format {version}; this one reads "
+                f"{FORMAT_VERSION}). Upgrade, or use another scratch folder."
             )
 
     def _verified(self, row: tuple | None, *key: object) -> tuple:

@@ -11,7 +11,7 @@ import pytest
 import soundfile
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mirex_sim import Execution, MirexError, distance_matrix, run
+from mirex_sim import Execution, MirexError, distance_matrix, load_system, run
 from mirex_sim.evaluation.validation import validate
 from tests import formulas
 from tests.support import COMMAND, lines_of, mirex_sim, read_full, read_sparse, write_list
@@ -194,3 +194,17 @@ def test_a_terminal_gets_bars(scratch, music, out):
     assert process.returncode == 0
     assert "━".encode() in shown
     assert b"0:00:00" in shown
+
+
+def test_a_private_matrix_stays_private(scratch, music, out):
+    out.touch(0o600)
+    run(scratch, music, out)
+    assert out.stat().st_mode & 0o777 == 0o600
+
+
+def test_the_record_holds_a_system_file_that_repeats_the_run(tmp_path, scratch, music, out):
+    run(scratch, music, out, system=load_system().with_weights([1, 2, 3, 4, 1e-05]), mp=True)
+    record = json.loads((tmp_path / "out.txt.provenance.json").read_text())
+    (tmp_path / "again.yaml").write_text(json.dumps(record["system"]))
+    assert run(scratch, music, tmp_path / "again", system=tmp_path / "again.yaml").analysed == 0
+    assert lines_of(tmp_path / "again")[1:] == lines_of(out)[1:]

@@ -1,5 +1,6 @@
 """The `tune` command."""
 
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -43,12 +44,13 @@ def tune(
     from mirex_sim.pipeline import check_outputs
     from mirex_sim.systems.loader import to_yaml
 
-    entries = [entry for tracks in lists for entry in listed(tracks)]
-    check_outputs([out], scratch, [*lists, *labels], entries, system)
+    entries = [listed(tracks) for tracks in lists]
+    check_outputs([out], scratch, [*lists, *labels], list(chain(*entries)), system)
+    paths = [[entry.path for entry in collection] for collection in entries]
     tables = [reporting.load_labels(path, label_columns) for path in labels]
     result = tuning.tune(
         scratch,
-        list(zip(lists, tables * (len(lists) // len(labels)), strict=True)),
+        list(zip(paths, tables * (len(lists) // len(labels)), strict=True)),
         system=system,
         mp=mp,
         score=score,

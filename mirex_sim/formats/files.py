@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import time
 import zlib
 from collections.abc import Iterable, Iterator
@@ -51,9 +52,11 @@ def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
         return
     if not os.path.isfile(path):
         raise MirexError(f"{path}: cannot be written: it is not a regular file")
+    status = os.stat(path)
     for source in inputs:
-        if os.path.exists(source) and target.samefile(source):
-            raise MirexError(f"{path}: would replace the input {source}; name another output")
+        with suppress(OSError):
+            if os.path.samestat(status, os.stat(source)):
+                raise MirexError(f"{path}: would replace the input {source}; name another output")
 
 
 @contextmanager
@@ -68,6 +71,8 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
                 leftover.unlink()
     try:
         with open(partial, "xb") as file:
+            with suppress(OSError):  # a private file stays private
+                shutil.copymode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
