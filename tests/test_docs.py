@@ -1,0 +1,69 @@
+"""The manual's examples, run in order in a folder that holds the demo."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import COMMAND, ROOT, mirex_sim, read_full
+
+pytestmark = pytest.mark.xdist_group("docs")
+
+PAGES = sorted((ROOT / "docs").glob("*.md"))
+
+
+def blocks(page, languages):
+    return re.findall(rf"^```(?:{languages})\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    call = [ROOT / "run_mirex.sh", "--demo"]
+    environment = {**os.environ, "MIREX_SIM_ENV": sys.prefix}
+    return folder, subprocess.check_output(call, cwd=folder, env=environment, text=True)
+
+
+def test_the_demo(demo):
+    folder, shown = demo
+    for text in ("synthetic", "Nearest to", "ensemble +MP", "mirex-demo/report.html"):
+        assert text in shown
+    assert str(folder / "mirex-demo/ensemble.txt") in shown
+    listed = (ROOT / "sample_lists/demo.txt").read_text().splitlines()[1:]
+    assert read_full(folder / "mirex-demo/ensemble.txt")[0] == listed
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "sh|python")], ids=lambda page: page.stem
+)
+def test_examples_run(tmp_path, demo, page):
+    shutil.copytree(demo[0], tmp_path, dirs_exist_ok=True)
+    shutil.copytree(tmp_path / "mirex-demo/scratch", tmp_path / "scratch")
+    command = f'mirex-sim() {{ {subprocess.list2cmdline(COMMAND)} "$@"; }}\n'
+    command += f'python() {{ "{sys.executable}" "$@"; }}\n'
+    shell, python = ("".join(blocks(page, language)) for language in ("sh", "python"))
+    subprocess.run(["bash", "-ec", command + shell], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-c", python], cwd=tmp_path, check=True)
+
+
+def test_a_feature_is_one_module_and_one_line(tmp_path, music):
+    page = ROOT / "docs/architecture.md"
+    package = shutil.copytree(ROOT / "mirex_sim", tmp_path / "mirex_sim")
+    (package / "features/brightness.py").write_text(blocks(page, "python")[0])
+    (tmp_path / "bright.yaml").write_text(blocks(page, "yaml")[0])
+    call = ["run", "scratch", music[0].parent, "out.txt", "--system", "bright.yaml"]
+    mirex_sim(*call, cwd=tmp_path, env={"PYTHONPATH": str(tmp_path)})
+    assert read_full(tmp_path / "out.txt")[1][0, 1:].all()
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
