@@ -25,3 +25,4 @@ def import_lean(*modules: str) -> None:
             importlib.import_module(module)
     for name in hidden:
         del sys.modules[name]
+    gc.freeze()  # loky collects garbage every second
