@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from mirex_sim import audio, extraction
+from mirex_sim import __version__, audio, extraction
 from mirex_sim.analysis import Recipe, digest
 from mirex_sim.errors import MirexError
 from mirex_sim.executors import ClusterExecutor, Executor
@@ -56,8 +56,8 @@ class Collection:
 
     def calibration_key(self, system: System, recipe: Recipe) -> str:
         """Tells apart all that `Space.calibration` depends on."""
-        settings = ascii([system.components, system.scaling, recipe.feature_keys()]).encode()
-        return f"{digest(settings)} {digest(self.identities.data)}"
+        settings = [__version__, system.components, system.scaling, recipe.feature_keys()]
+        return f"{digest(ascii(settings).encode())} {digest(self.identities.data)}"
 
 
 def listed(tracks: Tracks) -> list[Entry]:
@@ -108,16 +108,7 @@ class _Gathering:
     def collection(self, store: Store) -> Collection:
         recipe = self.execution.recipe(self.system)
         vectors, causes = self._vectors()
-        state = extraction.Extraction()
-        if recipe.features:
-            paths = [entry.path for entry in self.entries if entry.path not in causes]
-            state = extraction.survey(paths, recipe, store)
-            if self.strict and (causes or state.causes):
-                self._report(causes | state.causes)
-            log.info("%d tracks stored, %d to read", len(state.records), len(state.pending))
-            extraction.complete(
-                state, recipe, store, self.executor, self.progress, self.execution.timeout
-            )
+        state = self._extract(store, recipe, causes)
         causes |= state.causes
 
         digests = {path: record.digest for path, record in state.records.items()}
@@ -150,6 +141,22 @@ class _Gathering:
             np.array(identities, np.int64),
             features,
         )
+
+    def _extract(
+        self, store: Store, recipe: Recipe, causes: dict[str, str]
+    ) -> extraction.Extraction:
+        """Bring the store up to date for the tracks that have not failed already."""
+        if not recipe.features:
+            return extraction.Extraction()
+        paths = [entry.path for entry in self.entries if entry.path not in causes]
+        state = extraction.survey(paths, recipe, store)
+        if self.strict and (causes or state.causes):
+            self._report(causes | state.causes)
+        log.info("%d tracks stored, %d to read", len(state.records), len(state.pending))
+        extraction.complete(
+            state, recipe, store, self.executor, self.progress, self.execution.timeout
+        )
+        return state
 
     def _vectors(self) -> tuple[dict[str, list[np.ndarray]], dict[str, str]]:
         """Each path's embeddings, and the causes for those that lack one."""

@@ -17,6 +17,7 @@ BLOCK_TRACKS = 512
 # are a random sample, and the same one whatever the list's order.
 SCALING_BLOCKS = 4
 PROXIMITY_BLOCKS = 16
+_STRIP_TRACKS = 64
 
 
 class Space:
@@ -58,14 +59,7 @@ class Space:
         """All distances, (tracks, tracks). `local` runs on the machine that holds them."""
         matrix = self._assemble("distances", tiles.combined, self._factors())
         if self.system.mp:
-            strips = [matrix[span] for span in spans(self.size, 64)]
-            reference = [[strip[:, : PROXIMITY_BLOCKS * BLOCK_TRACKS]] for strip in strips]
-            with self._progress.stage("mutual proximity", len(strips)) as advance:
-                fits = proximity.normal_fits(np.vstack([*local.map(proximity.moments, reference)]))
-                calls = zip(strips, spans(self.size, 64), strict=True)
-                for _ in local.map(proximity.rescale, ((s, fits[at], fits) for s, at in calls)):
-                    advance(1)
-            self.calibration["fits"] = fits
+            self._rescale(matrix, local)
         return matrix
 
     def unweighted_parts(self) -> np.ndarray:
@@ -119,6 +113,16 @@ class Space:
             proximity.rescale(distances, proximity.normal_fits(totals), self.calibration["fits"])
         return distances[0], parts[:, 0]
 
+    def _rescale(self, matrix: np.ndarray, local: Executor) -> None:
+        """Mutual Proximity in place, a strip of rows at a time."""
+        strips = spans(self.size, _STRIP_TRACKS)
+        reference = matrix[:, : PROXIMITY_BLOCKS * BLOCK_TRACKS]
+        with self._progress.stage("mutual proximity", len(strips)) as advance:
+            totals = local.map(proximity.moments, ([reference[rows]] for rows in strips))
+            fits = self.calibration["fits"] = proximity.normal_fits(np.vstack([*totals]))
+            for _ in local.map(proximity.rescale, ((matrix[at], fits[at], fits) for at in strips)):
+                advance(1)
+
     def _radii(self) -> np.ndarray:
         radii = np.ones((self.size, len(self.system.components)))
         if self.system.scaling == "local":
@@ -149,9 +153,9 @@ class Space:
     ) -> np.ndarray:
         """A task's tiles put together, for all tracks or those of the first `blocks`."""
         size = self._spans[:blocks][-1].stop
-        layers = [len(self.system.components)] if task is tiles.scaled_parts else []
-        whole = np.empty((*layers, size, size), np.float32)
         for rows, columns, tile in self._tiles(stage, task, [factors], rows=blocks, columns=blocks):
+            if rows.start == columns.start == 0:  # the first tile shows if there are layers
+                whole = np.empty((*tile.shape[:-2], size, size), np.float32)
             whole[..., rows, columns] = tile
             whole[..., columns, rows] = tile.swapaxes(-1, -2)
         return whole
