@@ -29,6 +29,7 @@ def paths_in(folder, text):
         "a b.wav\n#1.wav\nsub/é.WAV",
         "\ufeffa b.wav\r\n#1.wav\r\nsub\\é.WAV\r\n",
         "a b.wav\r#1.wav\rsub/é.WAV\r",
+        "a b.wav\n#1.wav\nsub/e\u0301.WAV",
         "\n# my list\n  a b.wav \t\n\n,,\n#1.wav\n#old.wav\n./sub/é.WAV\n\n",
         "#EXTM3U\n#EXTINF:30,A - B\nfile://FOLDER/a%20b.wav\nFOLDER/#1.wav\nmusic/sub/é.WAV\n",
         "\"a b.wav\"\n'#1.wav'\nsub/é.WAV\nsub/../a b.wav\n",

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -74,11 +75,20 @@ def locate(name: str, *folders: str) -> str:
     """An absolute path, from the first folder that has the name. "" is the working folder."""
     if "://" in name:
         return name
-    spellings = (name, os.path.expanduser(name.replace("\\", "/")))
-    places = (os.path.join(folder, spelling) for spelling in spellings for folder in folders)
+    places = (os.path.join(folder, spelling) for spelling in _spellings(name) for folder in folders)
     found = next(filter(os.path.lexists, places), name)
     # Collapsing `link/..` as text would name another file.
     return os.path.realpath(found) if ".." in found.split(os.sep) else os.path.abspath(found)
+
+
+def _spellings(name: str) -> Iterator[str]:
+    """The name as it is, then as it would be had the list been made on this system."""
+    yield name
+    name = os.path.expanduser(name.replace("\\", "/"))
+    yield name
+    # An accent is one character as people type it, and two as macOS saves it.
+    yield unicodedata.normalize("NFC", name)
+    yield unicodedata.normalize("NFD", name)
 
 
 def _listed_names(path: str) -> Iterator[str]:
