@@ -144,7 +144,7 @@ def _read_with_ffmpeg(path: str, seconds: float) -> _Decoded:
     try:
         with (
             open(path, "rb") as file,
-            av.open(file, "r", options=_FFMPEG_OPTIONS, metadata_errors="ignore") as container,
+            av.open(file, "r", options=_FFMPEG_OPTIONS) as container,
         ):
             if not container.streams.audio or container.streams.audio[0].codec_context is None:
                 raise AudioError("holds no audio that can be decoded")
@@ -171,8 +171,8 @@ def _decode_stream(container: "InputContainer", seconds: float) -> _Decoded:
     stated_end = begin + (stream.duration or 0) * tick
     truncated = container.format.name != "aac" and end < stated_end - _LENGTH_TOLERANCE_SECONDS
 
-    rate = stream.rate
-    start, count = _excerpt(round((end - begin) * rate), rate, stream.channels, seconds)
+    rate, channels = stream.codec_context.rate, stream.codec_context.channels
+    start, count = _excerpt(round((end - begin) * rate), rate, channels, seconds)
     # A decoder needs a run-up after a seek.
     container.seek(int((begin + max(start / rate - 1, 0)) / tick), stream=stream)
     to_float = av.AudioResampler("fltp")

@@ -21,16 +21,22 @@ def with_soundfile(rate=22050, channels=1, gains=1, **options):
     return save
 
 
-def with_ffmpeg(codec, rate):
+def with_ffmpeg(codec, rate, **tags):
     def save(path, samples):
         planes = np.ascontiguousarray(at_rate(samples, rate, 2).T, np.float32)
         frame = av.AudioFrame.from_ndarray(planes, format="fltp", layout="stereo")
         frame.rate, frame.pts = rate, 0
         with av.open(str(path), "w") as container:
+            container.metadata.update(tags)
             stream = container.add_stream(codec, rate, layout="stereo", bit_rate=160_000)
             container.mux([*stream.encode(frame), *stream.encode(None)])
 
     return save
+
+
+def m4a_with_latin1_title(path, samples):
+    with_ffmpeg("aac", 44100, title="Caf?!")(path, samples)
+    path.write_bytes(path.read_bytes().replace(b"Caf?!", b"Caf\xe9!"))
 
 
 def mp3_with_cover(path, samples):
@@ -57,6 +63,6 @@ ENCODINGS = {
     "a.ogg": with_soundfile(44100, 2),
     "a.opus": with_ffmpeg("libopus", 48000),
     "cover.mp3": mp3_with_cover,
-    "a.m4a": with_ffmpeg("aac", 44100),
+    "a.m4a": m4a_with_latin1_title,
     "a.aac": with_ffmpeg("aac", 44100),
 }
