@@ -125,8 +125,8 @@ def _read_with_libsndfile(path: str, seconds: float) -> _Decoded | None:
             start, count = _excerpt(file.frames, file.samplerate, file.channels, seconds)
             tolerance = round(_LENGTH_TOLERANCE_SECONDS * file.samplerate)
             file.seek(start)
-            # libsndfile's own conversion to float takes ten times as long as the read.
-            dtype = "int16" if file.subtype == "PCM_16" else "float32"
+            # libsndfile's conversion of raw PCM to float takes ten times as long as the read.
+            dtype = "int16" if file.subtype == "PCM_16" and file.format != "FLAC" else "float32"
             frames = file.read(count, dtype=dtype, always_2d=True)
             complete = len(frames) >= count - tolerance
             if start > tolerance:

@@ -11,7 +11,7 @@ from mirex_sim.formats.files import encode
 from mirex_sim.formats.matrix_writer import SparseText, full_header, full_rows
 from mirex_sim.progress import Progress
 
-_BLOCK_NUMBERS = 200_000
+_BLOCK_NUMBERS = 25_000  # their text stays in the level 2 cache
 PADDED = -1
 
 

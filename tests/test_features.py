@@ -50,6 +50,17 @@ def test_mfccs_are_essentias(engine, size, count):
     assert_allclose(levels.mfccs(engine(samples), size, count), expected, atol=5e-3)
 
 
+@pytest.mark.parametrize("engine", [Clip, FramewiseClip])
+@pytest.mark.parametrize("frames", [18, 127, 128, 129, 256, 301])
+def test_streamed_bands_are_those_of_the_whole_spectrum(engine, frames):
+    samples = NOISE[: 2048 + 512 * frames - 1].astype(np.float32)
+    holding = engine(samples)
+    holding.spectrum(2048, 512)
+    streamed = levels.semitone_levels(engine(samples))
+    assert len(streamed) == frames
+    assert np.array_equal(streamed, levels.semitone_levels(holding))
+
+
 def test_the_single_vector_sums_up_texture_windows():
     runs = sliding_window_view(essentia_mfccs(SONG), 40, axis=0)
     texture = np.hstack([runs.mean(axis=2), runs.std(axis=2)])

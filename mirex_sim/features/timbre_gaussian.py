@@ -20,10 +20,11 @@ class TimbreGaussian(Feature, frozen=True):
     is_gaussian: ClassVar[bool] = True
 
     def extract(self, clip: Clip) -> np.ndarray:
+        contrast = _contrast(clip)  # first, so that the others reuse its spectrum
         shape = clip.shared(levels.cepstrum)[:, :_SHAPE_TERMS]
         harmonicness = levels.excess(clip.shared(levels.semitone_levels), 5, axis=1).mean(axis=1)
         attack = clip.shared(levels.attacks).mean(axis=1)
-        return gaussian(np.column_stack([shape, _contrast(clip), harmonicness, attack]), _RIDGE)
+        return gaussian(np.column_stack([shape, contrast, harmonicness, attack]), _RIDGE)
 
 
 def _contrast(clip: Clip) -> np.ndarray:

@@ -36,7 +36,7 @@ def mfccs(clip: Clip, size: int, count: int) -> np.ndarray:
 
 def semitone_levels(clip: Clip) -> np.ndarray:
     """Bands 100 cents wide, or one bin where that is wider."""
-    return decibels(clip.bands(_semitone_bands(), SEMITONE_SIZE, HOP), 1)
+    return decibels(clip.streamed_bands(_semitone_bands(), SEMITONE_SIZE, HOP), 1)
 
 
 @cache
