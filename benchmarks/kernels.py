@@ -12,6 +12,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measure import best_seconds, show
 from mirex_sim import Execution, audio, load_system
 from mirex_sim.analysis import analyse
+from mirex_sim.compiled import kernel
+from mirex_sim.compiled.lanes import WIDTH, fill, multiply_add, total
 from mirex_sim.distances.tiles import DISTANCES
 from mirex_sim.features.frontend.fourier import batch_plan
 from mirex_sim.formats.matrix_writer import full_rows
@@ -27,6 +29,29 @@ def features_of(clips: list[Path], engine: str) -> list[np.ndarray]:
     return [np.array(feature) for feature in zip(*rows, strict=True)]
 
 
+@kernel
+def _multiply_adds(steps: int, value: np.float32) -> float:
+    """Eight chains in registers, enough to keep both multiply-add units busy."""
+    x = fill(value)
+    a, b, c, d = x, x + x, x * x, x - x
+    e, f, g, h = b + x, c + x, d - x, b * b
+    for _ in range(steps):
+        a, b = multiply_add(x, x, a), multiply_add(x, x, b)
+        c, d = multiply_add(x, x, c), multiply_add(x, x, d)
+        e, f = multiply_add(x, x, e), multiply_add(x, x, f)
+        g, h = multiply_add(x, x, g), multiply_add(x, x, h)
+    return total(a + b + c + d + e + f + g + h)
+
+
+def _peak_flops() -> float:
+    """The better of that and a matrix product: BLAS may not use the widest registers."""
+    steps, square = 10**7, np.ones((1536, 1536), np.float32)
+    return max(
+        2 * 8 * WIDTH * steps / best_seconds(lambda: _multiply_adds(steps, np.float32(0.5))),
+        2 * len(square) ** 3 / best_seconds(lambda: square @ square),
+    )
+
+
 @threadpool_limits.wrap(1)
 def show_kernels(clips: list[Path]) -> None:
     features = features_of(clips[:256], "batched")
@@ -38,9 +63,8 @@ def show_kernels(clips: list[Path]) -> None:
     whole = best_seconds(lambda: features_of(clips[:20], "batched")) / 20
     show("a clip, read and analysed", whole, f"{whole / bare:.1f} x its bare FFTs")
 
-    square = np.ones((1536, 1536), np.float32)
-    peak = 2 * len(square) ** 3 / best_seconds(lambda: square @ square)
-    print(f"peak, from a float32 matrix product: {peak / 1e9:.0f} GFLOP/s")
+    peak = _peak_flops()
+    print(f"peak: {peak / 1e9:.0f} GFLOP/s")
     for component, rows in zip(load_system().components, features, strict=True):
         block = DISTANCES[component.distance](rows)
         seconds = best_seconds(partial(block.against, block)) / len(rows) ** 2

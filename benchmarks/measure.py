@@ -16,7 +16,8 @@ _SAMPLE_SECONDS = 0.02
 
 class Usage(NamedTuple):
     seconds: float
-    megabytes: float  # the peak of the resident memory of the process and its workers together
+    megabytes: float = 0  # the peak resident memory of the process and its workers together
+    stages: str = ""
 
 
 def measure(*arguments: object, env: dict[str, str] | None = None) -> Usage:
@@ -36,6 +37,12 @@ def measure(*arguments: object, env: dict[str, str] | None = None) -> Usage:
             messages.seek(0)
             sys.exit(f"failed: {' '.join(command)}\n{messages.read()}")
     return Usage(seconds, peak / 1e6)
+
+
+def medians(*runs: Callable[[], Usage]) -> list[Usage]:
+    """Each one's median of three. They take turns, so that a machine's drift touches all alike."""
+    rounds = [[run() for run in runs] for _ in range(3)]
+    return [sorted(usages)[1] for usages in zip(*rounds, strict=True)]
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 7) -> float:

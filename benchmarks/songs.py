@@ -2,13 +2,14 @@
 
 import shutil
 import time
+from functools import partial
 from pathlib import Path
 
 import soundfile
 import soxr
 
 from benchmarks.clips import variation
-from benchmarks.measure import measure, show
+from benchmarks.measure import Usage, measure, medians, show
 from mirex_sim import audio, load_system
 from tests.encodings import with_soundfile
 
@@ -17,30 +18,40 @@ _DISTINCT = 6
 _FILES = 400
 
 
+def _build_songs(clips: list[Path], folder: Path, suffix: str) -> list[Path]:
+    folder.mkdir(exist_ok=True)
+    songs = [folder / f"song{number}{suffix}" for number in range(_FILES)]
+    for number, song in enumerate(songs):
+        if song.exists():
+            continue
+        if number < _DISTINCT:
+            samples = variation(audio.load(str(clips[number]), 60).samples, 0, _SONG_SECONDS)
+            with_soundfile(44100, 2, gains=[1, 0.7])(song, samples)
+        else:  # copies are analysed as well, since nothing is stored when the run starts
+            song.hardlink_to(songs[number % _DISTINCT])
+    return songs
+
+
+def _decode(songs: list[Path]) -> Usage:
+    seconds, start = load_system().excerpt_seconds, time.perf_counter()
+    for song in songs:
+        with soundfile.SoundFile(song) as file:
+            count = round(seconds * file.samplerate)
+            file.seek((file.frames - count) // 2)
+            stereo = file.read(count, dtype="float32")
+        soxr.resample(stereo[:, 0] + stereo[:, 1], file.samplerate, audio.SAMPLE_RATE)
+    return Usage(time.perf_counter() - start)
+
+
+def _extract(folder: Path, scratch: Path) -> Usage:
+    shutil.rmtree(scratch, ignore_errors=True)
+    return measure("extract", scratch, folder, "--jobs", 1)
+
+
 def show_songs(clips: list[Path], work: Path) -> None:
-    seconds = load_system().excerpt_seconds
     for suffix in (".mp3", ".flac"):
         folder = work / f"songs{suffix}"
-        folder.mkdir(exist_ok=True)
-        songs = [folder / f"song{number}{suffix}" for number in range(_FILES)]
-        for number, song in enumerate(songs):
-            if song.exists():
-                continue
-            if number < _DISTINCT:
-                samples = variation(audio.load(str(clips[number]), 60).samples, 0, _SONG_SECONDS)
-                with_soundfile(44100, 2, gains=[1, 0.7])(song, samples)
-            else:  # copies are analysed as well, since nothing is stored when the run starts
-                song.hardlink_to(songs[number % _DISTINCT])
-
-        start = time.perf_counter()
-        for song in songs:
-            with soundfile.SoundFile(song) as file:
-                count = round(seconds * file.samplerate)
-                file.seek((file.frames - count) // 2)
-                stereo = file.read(count, dtype="float32")
-            soxr.resample(stereo[:, 0] + stereo[:, 1], file.samplerate, audio.SAMPLE_RATE)
-        bare = time.perf_counter() - start
-        shutil.rmtree(work / "scratch", ignore_errors=True)
-        ours = measure("extract", work / "scratch", folder, "--jobs", 1)
-        remark = f"{ours.seconds / bare:.2f} x bare decoding and resampling"
+        songs = _build_songs(clips, folder, suffix)
+        bare, ours = medians(partial(_decode, songs), partial(_extract, folder, work / "scratch"))
+        remark = f"{ours.seconds / bare.seconds:.2f} x bare decoding and resampling"
         show(f"{_FILES} songs, 44.1 kHz stereo {suffix}, one job", ours, remark)

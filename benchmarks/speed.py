@@ -16,7 +16,7 @@ import loky
 
 from benchmarks.clips import build_clips, write_list
 from benchmarks.kernels import plain_seconds, show_kernels
-from benchmarks.measure import Usage, best_seconds, measure, show
+from benchmarks.measure import Usage, best_seconds, measure, medians, show
 from benchmarks.musly import Musly
 from benchmarks.songs import show_songs
 from mirex_sim import Index
@@ -36,7 +36,9 @@ def fresh_run(clips: list[Path], work: Path, *options: object, **settings: dict)
 
 def stored_run(clips: list[Path], work: Path, *options: object, **settings: dict) -> Usage:
     tracks = write_list(work / "list.txt", clips)
-    return measure("run", work / "scratch", tracks, work / "out.txt", "--mp", *options, **settings)
+    usage = measure("run", work / "scratch", tracks, work / "out.txt", "--mp", *options, **settings)
+    record = json.loads((work / "out.txt.provenance.json").read_text())
+    return usage._replace(stages=_listing(record["seconds"]))
 
 
 def musly_seconds(clips: list[Path]) -> dict[str, float]:
@@ -54,18 +56,19 @@ def _listing(stages: dict[str, float]) -> str:
 
 def show_job(clips: list[Path], work: Path) -> None:
     def show_run(title: str, usage: Usage, peer: float, whose: str) -> None:
-        stages = json.loads((work / "out.txt.provenance.json").read_text())["seconds"]
-        show(title, usage, f"{peer / usage.seconds:.2f} x {whose}; {_listing(stages)}")
+        show(title, usage, f"{peer / usage.seconds:.2f} x {whose}; {usage.stages}")
 
     musly = musly_seconds(clips)
     whole = sum(musly.values())
-    ours = fresh_run(clips, work)
+    ours, stored, alone = medians(
+        partial(fresh_run, clips, work),
+        partial(stored_run, clips, work),
+        partial(fresh_run, clips, work, "--jobs", 1),
+    )
     show_run("ensemble --mp", ours, whole, "Musly's speed")
-    pairs = musly["style"] + musly["matrix"]
-    show_run("  features stored", stored_run(clips, work), pairs, "its style and matrix")
-    show_queries(clips, work)
-    alone = fresh_run(clips, work, "--jobs", 1)
+    show_run("  features stored", stored, musly["style"] + musly["matrix"], "its style and matrix")
     show("  one job", alone, f"{CORES} jobs are {alone.seconds / ours.seconds:.2f} x as fast")
+    show_queries(clips, work)
     show_run("fusion", fresh_run(clips, work, "--system", "fusion"), whole, "Musly's speed")
     show_queries(clips, work, "fusion")
     plain = plain_seconds(clips) / CORES
@@ -84,8 +87,8 @@ def show_queries(clips: list[Path], work: Path, system: str = "ensemble") -> Non
 def show_small(clips: list[Path], work: Path) -> None:
     clips = clips[:SMALL_CLIPS]
     musly = sum(musly_seconds(clips).values())
-    ours = sorted(fresh_run(clips, work) for _ in range(3))[1]
-    show("ensemble --mp, median of 3", ours, f"{musly / ours.seconds:.2f} x Musly's speed")
+    (ours,) = medians(partial(fresh_run, clips, work))
+    show("ensemble --mp", ours, f"{musly / ours.seconds:.2f} x Musly's speed")
     with tempfile.TemporaryDirectory() as cache:
         first = fresh_run(clips, work, env={**os.environ, "NUMBA_CACHE_DIR": cache})
     show("  first run after installing", first, f"{first.seconds - ours.seconds:.1f} s more")
