@@ -9,12 +9,13 @@ import argparse
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from benchmarks.measure import measure, show
+from benchmarks.measure import Usage, measure, medians, show
 
 GENRES = 10
 TRACKS_PER_ARTIST = 12
@@ -71,9 +72,11 @@ def main() -> None:
         write_labels(labels, options.tracks)
         print(f"{options.tracks:,} tracks, {matrix.stat().st_size / 1e6:.0f} MB of text")
         parse = [sys.executable, "-c", PANDAS, str(matrix), str(options.tracks + 2)]
-        parsing = float(subprocess.check_output(parse))
+        (parsing, *_), one = medians(
+            lambda: Usage(float(subprocess.check_output(parse))),
+            partial(measure, "evaluate", matrix, "--labels", labels, "--json"),
+        )
         show("pandas.read_csv, numbers only", parsing)
-        one = measure("evaluate", matrix, "--labels", labels, "--json")
         show("evaluate, all statistics", one, f"{one.seconds / parsing:.2f} x pandas' time")
         if options.systems:
             many = measure("compare", *[matrix] * options.systems, "--labels", labels, "--json")

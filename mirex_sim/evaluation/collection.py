@@ -75,11 +75,18 @@ class Aligned:
         """The other tracks that the system gives a distance for, and those distances."""
         if isinstance(self.matrix, FullMatrix):
             others = np.delete(np.arange(len(self.rows)), query)
-            return others, self.matrix.distances[self.rows[query]].take(self.rows.take(others))
+            return others, np.delete(self.full_row(query), query)
         results, distances = self.matrix.row(self.rows[query])
         others = self._places[results]
         kept = (others >= 0) & (others != query)
         return others[kept], distances[kept]
+
+    def full_row(self, query: int) -> np.ndarray:
+        """A full matrix's distances to every track, with 0 for the query itself."""
+        assert isinstance(self.matrix, FullMatrix)
+        distances = self.matrix.distances[self.rows[query]].take(self.rows)
+        distances[query] = 0
+        return distances
 
     @cached_property
     def _places(self) -> np.ndarray:

@@ -5,10 +5,11 @@ Each direction of a pair counts, so an asymmetric matrix needs no special case.
 
 import numpy as np
 
+from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.collection import Aligned
 
 TRIANGLES = 100_000
-_SEARCH_BLOCK = 1 << 20
+_SEARCH_BLOCK = 65_536
 
 
 def average_distances(system: Aligned, *, as_mirex: bool = False) -> dict[str, float | None]:
@@ -18,13 +19,13 @@ def average_distances(system: Aligned, *, as_mirex: bool = False) -> dict[str, f
     size = len(system.collection)
     with np.errstate(all="ignore"):
         for query in range(size):
-            others, distances = system.row(query)
+            distances = system.full_row(query)
             if as_mirex:  # it keeps distances in single precision
                 distances = distances.astype(np.float32)
             total += distances.sum(dtype=np.float64)
             for kind, classes in kinds.items():
                 if classes.known[query]:
-                    alike = classes.codes[others] == classes.codes[query]
+                    alike = classes.codes == classes.codes[query]
                     within[kind] += distances[alike].sum(dtype=np.float64)
         ratios = {
             kind: within[kind] / (classes.sizes - 1).sum() / (total / (size * (size - 1)))
@@ -33,25 +34,22 @@ def average_distances(system: Aligned, *, as_mirex: bool = False) -> dict[str, f
     return {kind: float(ratio) if np.isfinite(ratio) else None for kind, ratio in ratios.items()}
 
 
-def goodman_kruskal(system: Aligned) -> float | None:
+def goodman_kruskal(same: np.ndarray, different: np.ndarray) -> float | None:
     """(C - D)/(C + D) over all couples of a same-genre and a different-genre pair.
 
     C counts those where the same-genre pair is nearer, D those where it is farther. Sorting both
-    kinds of distance makes each count a binary search.
+    kinds of distance, in place, makes each count a binary search.
     """
-    same, different = _split_by_genre(system)
-    if not len(different):
-        return None
     same.sort()
     different.sort()
     concordant = discordant = 0
     for start in range(0, len(same), _SEARCH_BLOCK):
         block = same[start : start + _SEARCH_BLOCK]
-        passed = different.searchsorted(block, "left")
-        discordant += int(passed.sum())
-        tied = different.take(passed, mode="clip") == block
-        passed[tied] = different.searchsorted(block[tied], "right")
-        concordant += int((len(different) - passed).sum())
+        # Searching only the stretch that the block spans keeps the search in the cache.
+        first, last = different.searchsorted(block[0]), different.searchsorted(block[-1], "right")
+        stretch = different[first:last]
+        discordant += int((first + stretch.searchsorted(block, "left")).sum())
+        concordant += int((len(different) - first - stretch.searchsorted(block, "right")).sum())
     couples = concordant + discordant
     return (concordant - discordant) / couples if couples else None
 
@@ -66,17 +64,22 @@ def triangle_inequality(distances: np.ndarray, rows: np.ndarray) -> float | None
     return float((long / 2 <= short / 2 + middle / 2).mean())  # halved, so that no sum overflows
 
 
-def _split_by_genre(system: Aligned) -> tuple[np.ndarray, np.ndarray]:
+def split_by_genre(system: Aligned) -> tuple[np.ndarray, np.ndarray]:
+    """The distances of all same-genre pairs, and of all others."""
     genre = system.collection.genre
     same_ends = np.cumsum(genre.sizes - 1)
     different_ends = np.cumsum(len(genre.codes) - genre.sizes)
-    same, different = np.empty(same_ends[-1]), np.empty(different_ends[-1])
+    try:
+        same, different = np.empty(same_ends[-1]), np.empty(different_ends[-1])
+    except MemoryError:
+        cause = "too little memory to sort its distances, which takes 8 bytes for each"
+        raise MirexError(f"{system.name}: {cause}") from None
     for query, code in enumerate(genre.codes):
-        others, distances = system.row(query)
-        alike = genre.codes[others] == code
+        distances, alike, unlike = system.full_row(query), genre.codes == code, genre.codes != code
+        alike[query] = False
         for target, ends, part in (
             (same, same_ends, distances[alike]),
-            (different, different_ends, distances[~alike]),
+            (different, different_ends, distances[unlike]),
         ):
             target[ends[query] - len(part) : ends[query]] = part
     return same, different

@@ -5,7 +5,6 @@ Schnitzer, Flexer, Schedl and Widmer, ISMIR 2011.
 """
 
 import numpy as np
-from scipy.stats import skew
 
 from mirex_sim.evaluation.collection import Classes
 from mirex_sim.evaluation.neighbours import NOBODY
@@ -58,7 +57,10 @@ def occurrences(top: np.ndarray) -> np.ndarray:
 def hubness(top: np.ndarray) -> float:
     """The skewness of the occurrences; 0 if all tracks occur equally often."""
     counts = occurrences(top)
-    return float(skew(counts)) if np.ptp(counts) else 0.0
+    # Importing scipy.stats for this would add an eighth to evaluating 7,000 tracks.
+    return (
+        float(((counts - counts.mean()) ** 3).mean() / counts.std() ** 3) if counts.std() else 0.0
+    )
 
 
 def confidence_interval(scores: np.ndarray, groups: np.ndarray) -> tuple[float, float] | None:

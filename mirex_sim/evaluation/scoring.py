@@ -1,14 +1,14 @@
 """All the figures of one system on one collection."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from mirex_sim.errors import MirexError
 from mirex_sim.evaluation import geometry, retrieval
 from mirex_sim.evaluation.collection import Aligned, Collection, System, align
 from mirex_sim.evaluation.neighbours import MIREX_SEARCH_LIMIT, Neighbours, nearest
@@ -83,6 +83,14 @@ def evaluate(system: System, labels: pd.DataFrame, *, as_mirex: bool = False) ->
 
 
 def score(system: Aligned, *, as_mirex: bool = False) -> Evaluation:
+    if not isinstance(system.matrix, FullMatrix):
+        return _all_but_goodman_kruskal(system, as_mirex)
+    with ThreadPoolExecutor(1) as aside:  # the sort takes as long as the rest, and needs no GIL
+        index = aside.submit(geometry.goodman_kruskal, *geometry.split_by_genre(system))
+        return replace(_all_but_goodman_kruskal(system, as_mirex), goodman_kruskal=index.result())
+
+
+def _all_but_goodman_kruskal(system: Aligned, as_mirex: bool) -> Evaluation:
     collection, genre = system.collection, system.collection.genre
     plain, filtered = nearest(system, max(KS), as_mirex=as_mirex)
     query_scores = None
@@ -175,18 +183,13 @@ def _hubs(collection: Collection, plain: Neighbours) -> dict[str, Any]:
 
 def _geometry(system: Aligned, as_mirex: bool) -> dict[str, Any]:
     averages: dict[str, float | None] = dict.fromkeys(system.collection.classes)
-    index = triangles = None
+    triangles = None
     if isinstance(system.matrix, FullMatrix):
-        try:
-            index = geometry.goodman_kruskal(system)
-        except MemoryError:
-            cause = "too little memory to sort its distances, which takes 8 bytes for each"
-            raise MirexError(f"{system.name}: {cause}") from None
         averages = geometry.average_distances(system, as_mirex=as_mirex)
         triangles = geometry.triangle_inequality(system.matrix.distances, system.rows)
     artist, genre = averages["artist"], averages["genre"]
     return {
-        "goodman_kruskal": index,
+        "goodman_kruskal": None,
         "average_distance": averages,
         "artist_genre_ratio": artist / genre if artist is not None and genre else None,
         "triangle_inequality": triangles,

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 ALPHA = 0.05
 _DIGITS = 9  # means that differ by rounding alone are ties
@@ -37,6 +36,8 @@ class Significance:
 
 def significance(scores: pd.DataFrame) -> Significance | None:
     """Test the rows that every system has a score for. None without two rows and two systems."""
+    from scipy import stats  # half a second, which `evaluate` is spared
+
     scores = scores.dropna().round(_DIGITS)
     samples, systems = scores.shape
     if samples < 2 or systems < 2:

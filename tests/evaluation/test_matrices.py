@@ -87,6 +87,10 @@ def test_numbers_are_read_exactly(tmp_path_factory, distances):
         (FULL.replace("0.5", "nan", 1), 6, "not finite"),
         (FULL.replace("0.5", "1e999", 1), 6, "not finite"),
         (FULL.replace("2.5", "far", 1), 7, "not a number: 'far'"),
+        *(
+            (FULL.replace("2.5", json, 1), 7, "not a number")
+            for json in ("[2.5]", "{}", "true", "null", "2.5]", "²")
+        ),
         (FULL.replace("2.5", "2,5", 1), 7, "decimals with a point"),
         (FULL.replace("\t2.5\n", "\n"), 7, "expected 3 distances: found 2"),
         (FULL.replace("3\t1.5", "2\t1.5"), 8, "out of order"),

@@ -55,7 +55,9 @@ def test_list_measures_equal_their_definitions(k):
     assert result.always_similar[k] == occurs.max()
 
 
-def test_distance_measures_equal_their_definitions_with_ties_and_asymmetry():
+@pytest.mark.parametrize("block", [1, 7, 1000])
+def test_distance_measures_equal_their_definitions_with_ties_and_asymmetry(monkeypatch, block):
+    monkeypatch.setattr("mirex_sim.evaluation.geometry._SEARCH_BLOCK", block)
     labels = make_labels(24)
     d = (make_distances(labels) + np.random.default_rng(1).random((24, 24))).round()
     genre, pairs = list(labels["genre"]), list(permutations(range(24), 2))

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
+import simdjson
 
 from mirex_sim.errors import FormatError
+from mirex_sim.formats.files import encode
 from mirex_sim.formats.matrices.faults import Faults
 from mirex_sim.formats.matrices.fields import (
     NEEDS_TABS,
@@ -24,7 +25,7 @@ MAX_FULL_TRACKS = 30_000
 
 _TRACK = re.compile(r'\s*"?([0-9]{1,9})"?(\t|[,;]| +)(.+)')
 _COLUMNS = re.compile(r'\s*"?Q/R"? *([\t,;]?)', re.IGNORECASE)
-_JSON_ROW = msgspec.json.Decoder(list[float])
+_TAB, _COMMA = b"\t,"
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,11 +109,13 @@ def _numbers(text: str, separator: str, line: int, faults: Faults) -> np.ndarray
     if text[-1] in "\t ":
         faults.quirk(line, TRAILING_TAB)
     text = text.rstrip()
-    if separator == "\t" and "," not in text and " " not in text:
-        # The usual row is a JSON array but for its tabs, and parses three times as fast as one.
-        with suppress(msgspec.DecodeError, UnicodeError):
-            values = _JSON_ROW.decode("[" + text.replace("\t", ",") + "]")
-            return np.fromiter(values, np.float64, len(values))
+    if separator == "\t" and not any(character in text for character in ", [{"):
+        # The usual row is a JSON array but for its tabs, and parses many times as fast as one.
+        with suppress(ValueError, TypeError):
+            codes = np.frombuffer(encode(f"[{text}]"), np.uint8)
+            with_commas = codes + (codes == _TAB) * np.uint8(_COMMA - _TAB)  # outruns str.replace
+            row: Any = simdjson.Parser().parse(with_commas.tobytes())
+            return np.frombuffer(row.as_buffer(of_type="d"))
     fields = _fields(text, separator)
     if text.count("\t") != len(fields) - 1:
         faults.breach(line, NEEDS_TABS)
