@@ -1,17 +1,18 @@
 """What a whole mirex-sim process costs, and how the benchmarks print it."""
 
-import subprocess
 import sys
-import tempfile
+import threading
 import time
 import timeit
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
 import psutil
 
-_SAMPLE_SECONDS = 0.02
+_SAMPLE_SECONDS = 0.1  # more often would take a share of the cores that are being timed
 
 
 class Usage(NamedTuple):
@@ -22,27 +23,36 @@ class Usage(NamedTuple):
 
 def measure(*arguments: object, env: dict[str, str] | None = None) -> Usage:
     command = [sys.executable, "-m", "mirex_sim", *map(str, arguments)]
-    with tempfile.TemporaryFile("w+") as messages:
-        start, peak, samples = time.perf_counter(), 0, 0
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=messages, env=env)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                if samples % 25 == 0:  # finding the workers costs more than reading their size
-                    family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            samples += 1
-            time.sleep(_SAMPLE_SECONDS)
+    ended = threading.Event()
+    with ThreadPoolExecutor(1) as watcher:
+        start = time.perf_counter()
+        process = psutil.Popen(command, stdout=DEVNULL, stderr=PIPE, env=env, text=True)
+        peak = watcher.submit(_peak_bytes, process, ended)
+        try:
+            _, messages = process.communicate()
+        finally:
+            ended.set()
         seconds = time.perf_counter() - start
-        if process.returncode:
-            messages.seek(0)
-            sys.exit(f"failed: {' '.join(command)}\n{messages.read()}")
-    return Usage(seconds, peak / 1e6)
+    if process.returncode:
+        sys.exit(f"failed: {' '.join(command)}\n{messages}")
+    return Usage(seconds, peak.result() / 1e6)
 
 
-def medians(*runs: Callable[[], Usage]) -> list[Usage]:
-    """Each one's median of three. They take turns, so that a machine's drift touches all alike."""
-    rounds = [[run() for run in runs] for _ in range(3)]
-    return [sorted(usages)[1] for usages in zip(*rounds, strict=True)]
+def _peak_bytes(process: psutil.Process, ended: threading.Event) -> int:
+    peak = samples = 0
+    while not ended.wait(_SAMPLE_SECONDS):
+        with suppress(psutil.NoSuchProcess):
+            if samples % 10 == 0:  # finding the workers costs more than reading their size
+                family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        samples += 1
+    return peak
+
+
+def medians(*runs: Callable[[], Usage], rounds: int = 3) -> list[Usage]:
+    """Each one's median. They take turns, so that a machine's drift touches all alike."""
+    results = [[run() for run in runs] for _ in range(rounds)]
+    return [sorted(usages)[rounds // 2] for usages in zip(*results, strict=True)]
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 7) -> float:

@@ -44,10 +44,7 @@ def stored_run(clips: list[Path], work: Path, *options: object, **settings: dict
 def musly_seconds(clips: list[Path]) -> dict[str, float]:
     musly = Musly()
     musly.matrix(musly.analyse(clips))
-    shares = {stage: seconds / CORES for stage, seconds in musly.seconds.items()}
-    title = f"Musly, {len(clips):,} clips, over {CORES} cores"
-    show(title, sum(shares.values()), _listing(shares))
-    return shares
+    return {stage: seconds / CORES for stage, seconds in musly.seconds.items()}
 
 
 def _listing(stages: dict[str, float]) -> str:
@@ -60,10 +57,12 @@ def show_job(clips: list[Path], work: Path) -> None:
 
     musly = musly_seconds(clips)
     whole = sum(musly.values())
+    show(f"Musly, {len(clips):,} clips, over {CORES} cores", whole, _listing(musly))
     ours, stored, alone = medians(
         partial(fresh_run, clips, work),
         partial(stored_run, clips, work),
         partial(fresh_run, clips, work, "--jobs", 1),
+        rounds=5,
     )
     show_run("ensemble --mp", ours, whole, "Musly's speed")
     show_run("  features stored", stored, musly["style"] + musly["matrix"], "its style and matrix")
@@ -86,8 +85,10 @@ def show_queries(clips: list[Path], work: Path, system: str = "ensemble") -> Non
 
 def show_small(clips: list[Path], work: Path) -> None:
     clips = clips[:SMALL_CLIPS]
-    musly = sum(musly_seconds(clips).values())
-    (ours,) = medians(partial(fresh_run, clips, work))
+    (musly, *_), ours = medians(
+        lambda: Usage(sum(musly_seconds(clips).values())), partial(fresh_run, clips, work), rounds=5
+    )
+    show(f"Musly, {len(clips):,} clips, over {CORES} cores", musly)
     show("ensemble --mp", ours, f"{musly / ours.seconds:.2f} x Musly's speed")
     with tempfile.TemporaryDirectory() as cache:
         first = fresh_run(clips, work, env={**os.environ, "NUMBA_CACHE_DIR": cache})
