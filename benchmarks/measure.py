@@ -21,12 +21,15 @@ class Usage(NamedTuple):
     stages: str = ""
 
 
-def measure(*arguments: object, env: dict[str, str] | None = None) -> Usage:
+def measure(*arguments: object, env: dict[str, str] | None = None, pinned: bool = False) -> Usage:
+    """`pinned` holds the process and its workers to one core."""
     command = [sys.executable, "-m", "mirex_sim", *map(str, arguments)]
     ended = threading.Event()
     with ThreadPoolExecutor(1) as watcher:
         start = time.perf_counter()
         process = psutil.Popen(command, stdout=DEVNULL, stderr=PIPE, env=env, text=True)
+        if pinned:
+            process.cpu_affinity(process.cpu_affinity()[:1])
         peak = watcher.submit(_peak_bytes, process, ended)
         try:
             _, messages = process.communicate()

@@ -26,7 +26,7 @@ SMALL_CLIPS = 400
 TUNING_CLIPS = 1000
 
 
-def fresh_run(clips: list[Path], work: Path, *options: object, **settings: dict) -> Usage:
+def fresh_run(clips: list[Path], work: Path, *options: object, **settings: object) -> Usage:
     """With an empty scratch folder. Like Musly, it is spared the first read from the disk."""
     shutil.rmtree(work / "scratch", ignore_errors=True)
     for clip in clips:
@@ -34,7 +34,7 @@ def fresh_run(clips: list[Path], work: Path, *options: object, **settings: dict)
     return stored_run(clips, work, *options, **settings)
 
 
-def stored_run(clips: list[Path], work: Path, *options: object, **settings: dict) -> Usage:
+def stored_run(clips: list[Path], work: Path, *options: object, **settings: object) -> Usage:
     tracks = write_list(work / "list.txt", clips)
     usage = measure("run", work / "scratch", tracks, work / "out.txt", "--mp", *options, **settings)
     record = json.loads((work / "out.txt.provenance.json").read_text())
@@ -58,15 +58,18 @@ def show_job(clips: list[Path], work: Path) -> None:
     musly = musly_seconds(clips)
     whole = sum(musly.values())
     show(f"Musly, {len(clips):,} clips, over {CORES} cores", whole, _listing(musly))
-    ours, stored, alone = medians(
+    ours, stored, alone, pinned = medians(
         partial(fresh_run, clips, work),
         partial(stored_run, clips, work),
         partial(fresh_run, clips, work, "--jobs", 1),
+        partial(fresh_run, clips, work, "--jobs", 1, pinned=True),
         rounds=5,
     )
     show_run("ensemble --mp", ours, whole, "Musly's speed")
     show_run("  features stored", stored, musly["style"] + musly["matrix"], "its style and matrix")
-    show("  one job", alone, f"{CORES} jobs are {alone.seconds / ours.seconds:.2f} x as fast")
+    # One job still stores and writes on a second core, if it finds one free.
+    for title, usage in (("  one job", alone), ("  one job, held to one core", pinned)):
+        show(title, usage, f"{CORES} jobs are {usage.seconds / ours.seconds:.2f} x as fast")
     show_queries(clips, work)
     show_run("fusion", fresh_run(clips, work, "--system", "fusion"), whole, "Musly's speed")
     show_queries(clips, work, "fusion")
