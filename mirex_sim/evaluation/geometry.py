@@ -40,6 +40,8 @@ def goodman_kruskal(same: np.ndarray, different: np.ndarray) -> float | None:
     C counts those where the same-genre pair is nearer, D those where it is farther. Sorting both
     kinds of distance, in place, makes each count a binary search.
     """
+    if not len(different):
+        return None
     same.sort()
     different.sort()
     concordant = discordant = 0

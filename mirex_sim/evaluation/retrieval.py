@@ -57,10 +57,9 @@ def occurrences(top: np.ndarray) -> np.ndarray:
 def hubness(top: np.ndarray) -> float:
     """The skewness of the occurrences; 0 if all tracks occur equally often."""
     counts = occurrences(top)
+    spread = counts.std()
     # Importing scipy.stats for this would add an eighth to evaluating 7,000 tracks.
-    return (
-        float(((counts - counts.mean()) ** 3).mean() / counts.std() ** 3) if counts.std() else 0.0
-    )
+    return float(((counts - counts.mean()) ** 3).mean() / spread**3) if spread else 0.0
 
 
 def confidence_interval(scores: np.ndarray, groups: np.ndarray) -> tuple[float, float] | None:

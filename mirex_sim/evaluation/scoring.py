@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -83,16 +83,18 @@ def evaluate(system: System, labels: pd.DataFrame, *, as_mirex: bool = False) ->
 
 
 def score(system: Aligned, *, as_mirex: bool = False) -> Evaluation:
-    if not isinstance(system.matrix, FullMatrix):
-        return _all_but_goodman_kruskal(system, as_mirex)
-    with ThreadPoolExecutor(1) as aside:  # the sort takes as long as the rest, and needs no GIL
-        index = aside.submit(geometry.goodman_kruskal, *geometry.split_by_genre(system))
-        return replace(_all_but_goodman_kruskal(system, as_mirex), goodman_kruskal=index.result())
-
-
-def _all_but_goodman_kruskal(system: Aligned, as_mirex: bool) -> Evaluation:
     collection, genre = system.collection, system.collection.genre
-    plain, filtered = nearest(system, max(KS), as_mirex=as_mirex)
+    is_full, index = isinstance(system.matrix, FullMatrix), None
+    with ThreadPoolExecutor(1) as aside:  # the sort takes as long as the rest, and needs no GIL
+        if is_full:
+            index = aside.submit(geometry.goodman_kruskal, *geometry.split_by_genre(system))
+        plain, filtered = nearest(system, max(KS), as_mirex=as_mirex)
+        figures = {
+            **_precisions(collection, plain, filtered),
+            **_confusions(collection, filtered),
+            **_hubs(collection, plain),
+            **_geometry(system, as_mirex),
+        }
     query_scores = None
     if filtered.supports(HEADLINE_K):
         shares = retrieval.matches(filtered.tracks[:, :HEADLINE_K], genre) / HEADLINE_K
@@ -100,7 +102,7 @@ def _all_but_goodman_kruskal(system: Aligned, as_mirex: bool) -> Evaluation:
     return Evaluation(
         name=system.name,
         name_line=system.matrix.name,
-        form="full" if isinstance(system.matrix, FullMatrix) else "sparse",
+        form="full" if is_full else "sparse",
         as_mirex=as_mirex,
         tracks=len(collection),
         genres=genre.names,
@@ -112,10 +114,8 @@ def _all_but_goodman_kruskal(system: Aligned, as_mirex: bool) -> Evaluation:
         filtered_knn_accuracy=_by_k(filtered, partial(retrieval.knn_accuracy, classes=genre)),
         notes=_notes(system, filtered, as_mirex),
         query_scores=query_scores,
-        **_precisions(collection, plain, filtered),
-        **_confusions(collection, filtered),
-        **_hubs(collection, plain),
-        **_geometry(system, as_mirex),
+        goodman_kruskal=index.result() if index else None,
+        **figures,
     )
 
 
@@ -189,7 +189,6 @@ def _geometry(system: Aligned, as_mirex: bool) -> dict[str, Any]:
         triangles = geometry.triangle_inequality(system.matrix.distances, system.rows)
     artist, genre = averages["artist"], averages["genre"]
     return {
-        "goodman_kruskal": None,
         "average_distance": averages,
         "artist_genre_ratio": artist / genre if artist is not None and genre else None,
         "triangle_inequality": triangles,
