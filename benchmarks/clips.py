@@ -6,8 +6,8 @@ import numpy as np
 import soundfile
 import soxr
 
-from mirex_sim import audio
-from mirex_sim.audio import SAMPLE_RATE
+from mirex_sim.formats import audio
+from mirex_sim.formats.audio import SAMPLE_RATE
 from mirex_sim.formats.lists import read_list
 
 CLIP_SECONDS = 30

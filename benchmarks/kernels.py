@@ -10,13 +10,14 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import best_seconds, show
-from mirex_sim import Execution, audio, load_system
-from mirex_sim.analysis import analyse
-from mirex_sim.compiled import kernel
-from mirex_sim.compiled.lanes import WIDTH, fill, multiply_add, total
-from mirex_sim.distances.tiles import DISTANCES
+from mirex_sim import Execution, load_system
+from mirex_sim._kernels import kernel
+from mirex_sim._kernels.lanes import WIDTH, fill, multiply_add, total
+from mirex_sim.extraction.analysis import analyse
 from mirex_sim.features.frontend.fourier import batch_plan
-from mirex_sim.formats.matrix_writer import full_rows
+from mirex_sim.formats import audio
+from mirex_sim.formats.matrices.writer import full_rows
+from mirex_sim.neighbours.tiles import DISTANCES
 from tests.formulas import unpack
 
 _SPECTRA = ((512, 256), (2048, 512))

@@ -10,7 +10,7 @@ import pymusly
 import soundfile
 import soxr
 
-from mirex_sim.audio import SAMPLE_RATE
+from mirex_sim.formats.audio import SAMPLE_RATE
 from mirex_sim.formats.files import StrPath
 
 _STYLE_TRACKS = 1000

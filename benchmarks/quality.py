@@ -14,9 +14,9 @@ import pandas as pd
 
 from benchmarks.musly import Musly
 from mirex_sim import compare, distance_matrix, load_system, read_labels
-from mirex_sim.collection import listed
 from mirex_sim.evaluation.collection import Classes
 from mirex_sim.evaluation.retrieval import confidence_interval
+from mirex_sim.extraction.collection import listed
 from mirex_sim.formats.labels import align_labels
 from mirex_sim.systems import Component, System
 from mirex_sim.systems.loader import packaged_systems

@@ -13,12 +13,12 @@ import numpy as np
 from benchmarks.clips import build_clips, write_list
 from benchmarks.measure import measure, show
 from mirex_sim import Execution, load_system
-from mirex_sim.collection import Collection, gather, listed
-from mirex_sim.distances import space
-from mirex_sim.executors import Executor
+from mirex_sim._runtime.executors import Executor
 from mirex_sim.extraction import survey
+from mirex_sim.extraction.collection import Collection, gather, listed
+from mirex_sim.extraction.store import FileRecord, Store
+from mirex_sim.neighbours import space
 from mirex_sim.progress import Progress
-from mirex_sim.store import FileRecord, Store
 from mirex_sim.systems import System
 
 K = 100

@@ -10,7 +10,8 @@ import soxr
 
 from benchmarks.clips import variation
 from benchmarks.measure import Usage, measure, medians, show
-from mirex_sim import audio, load_system
+from mirex_sim import load_system
+from mirex_sim.formats import audio
 from tests.encodings import with_soundfile
 
 _SONG_SECONDS = 240

@@ -9,20 +9,20 @@ from typing import Any
 __version__ = "1.0.0"
 
 _MODULES = {
-    "Execution": "collection",
-    "Index": "search",
+    "Execution": "extraction.collection",
+    "Index": "jobs.search",
     "MirexError": "errors",
     "compare": "evaluation",
-    "distance_matrix": "pipeline",
+    "distance_matrix": "jobs.pipeline",
     "evaluate": "evaluation",
-    "extract": "pipeline",
+    "extract": "jobs.pipeline",
     "load_system": "systems.loader",
     "mutual_proximity": "distances.proximity",
     "read_labels": "formats.labels",
     "read_matrix": "formats.matrices",
-    "rescale": "pipeline",
-    "run": "pipeline",
-    "tune": "tuning",
+    "rescale": "jobs.pipeline",
+    "run": "jobs.pipeline",
+    "tune": "jobs.tuning",
 }
 __all__ = list(_MODULES)
 

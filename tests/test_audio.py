@@ -7,9 +7,9 @@ import pytest
 import soundfile
 from scipy.signal import correlate
 
-from mirex_sim import audio
 from mirex_sim.demo.synthesis import synthesise
 from mirex_sim.errors import AudioError
+from mirex_sim.formats import audio
 from tests.encodings import ENCODINGS, with_soundfile
 
 RATE = 22050

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from mirex_sim import Execution, run
-from mirex_sim.distances import space
+from mirex_sim.neighbours import space
 from mirex_sim.progress import Progress
 from tests.support import faulty_decoder, mirex_sim, wait_until
 

@@ -4,13 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mirex_sim import MirexError, audio, mutual_proximity
-from mirex_sim.distances.nearest import Nearest
+from mirex_sim import MirexError, mutual_proximity
 from mirex_sim.distances.scaling import Standardiser, pair_scale
-from mirex_sim.distances.tiles import DISTANCES
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.frontend.summaries import gaussian
 from mirex_sim.features.mfcc_gaussian import MfccGaussian
+from mirex_sim.formats import audio
+from mirex_sim.neighbours.nearest import Nearest
+from mirex_sim.neighbours.tiles import DISTANCES
 from tests import formulas
 from tests.support import SHARED, needs_shared
 

@@ -4,12 +4,12 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose
 
-from mirex_sim import audio
 from mirex_sim.demo.synthesis import synthesise
 from mirex_sim.features import feature_class, feature_names
 from mirex_sim.features.frontend import levels
 from mirex_sim.features.frontend.clip import GAIN, Clip, FramewiseClip
 from mirex_sim.features.frontend.filterbank import Filterbank
+from mirex_sim.formats import audio
 from tests.formulas import unpack
 from tests.support import SHARED, needs_shared
 

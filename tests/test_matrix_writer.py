@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from mirex_sim.formats.decimals import MAX_LENGTH
-from mirex_sim.formats.matrix_writer import SparseText, full_header, full_rows
+from mirex_sim.formats.matrices.decimals import MAX_LENGTH
+from mirex_sim.formats.matrices.writer import SparseText, full_header, full_rows
 
 
 def assert_survives(values):

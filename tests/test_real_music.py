@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from mirex_sim import Index, audio, distance_matrix, evaluate, read_labels
+from mirex_sim import Index, distance_matrix, evaluate, read_labels
+from mirex_sim.formats import audio
 from mirex_sim.systems.loader import system_path
 from tests.encodings import ENCODINGS
 from tests.support import SHARED, needs_shared

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mirex_sim import load_system
+from mirex_sim._runtime.executors import Executor
 from mirex_sim.distances import space as space_module
-from mirex_sim.distances.space import Space
-from mirex_sim.executors import Executor
+from mirex_sim.neighbours.space import Space
 from mirex_sim.progress import Progress
 from tests import formulas
 from tests.test_distances import random_rows

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from mirex_sim import Index, MirexError, distance_matrix, extract, load_system, run
-from mirex_sim.store import FILE_NAME, FORMAT_VERSION
+from mirex_sim.extraction.store import FILE_NAME, FORMAT_VERSION
 from mirex_sim.systems.loader import system_path
 
 

@@ -4,8 +4,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mirex_sim import MirexError, load_system, tune
-from mirex_sim.tuning.folds import assign_folds
-from mirex_sim.tuning.trial import KS, Trial
+from mirex_sim.jobs.tuning.folds import assign_folds
+from mirex_sim.jobs.tuning.trial import TUNING_KS, Trial
 from tests import formulas
 from tests.support import mirex_sim
 
@@ -33,7 +33,7 @@ def test_scores_equal_a_plain_loop(mp, vote):
     for query, hidden in np.ndindex(TRACKS // 5, 5):
         order = matrix[5 * query].argsort()
         found = GENRES[order[~np.isin(FOLDS[order], [FOLDS[5 * query], hidden])]]
-        for k, score in zip(KS, scores[5 * query, hidden], strict=True):
+        for k, score in zip(TUNING_KS, scores[5 * query, hidden], strict=True):
             counts = np.bincount(found[:k], minlength=4)
             if not vote:
                 assert score == pytest.approx(counts[GENRES[5 * query]] / k)

@@ -1,14 +1,16 @@
 """The `mirex-sim` command. Each subcommand imports its work late, so that `--help` is quick."""
 
+import importlib
+import importlib.util
 import logging
 import signal
 import sys
 
 import typer
 
-from mirex_sim.cli import compare, console, demo, evaluate, pool, run, similar, tune, validate
+from mirex_sim._runtime.startup import collect_garbage_rarely
+from mirex_sim.cli import console
 from mirex_sim.errors import MirexError
-from mirex_sim.startup import spare_the_collector
 
 app = typer.Typer(
     help="Audio music similarity for MIREX: make, check and compare distance matrices.",
@@ -16,15 +18,25 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (
-    *(run.run, run.extract, similar.similar, run.rescale, run.show_system, tune.tune),
-    *(validate.validate, evaluate.evaluate, compare.compare, pool.pool, demo.demo),
-):
-    app.command()(command)
+# Each module, with its commands, in the order of `--help`.
+_COMMANDS = {
+    "run": ("run", "extract", "rescale", "show_system"),
+    **{name: (name,) for name in ("similar", "export", "tune", "model", "compile", "validate")},
+    **{name: (name,) for name in ("labels", "evaluate", "compare", "explore", "pool")},
+    **{name: (name,) for name in ("campaign", "demo")},
+}
+for _module, _names in _COMMANDS.items():
+    if importlib.util.find_spec(f"{__name__}.{_module}"):
+        for _name in _names:
+            _command = getattr(importlib.import_module(f"{__name__}.{_module}"), _name)
+            if isinstance(_command, typer.Typer):
+                app.add_typer(_command, name=_name)
+            else:
+                app.command()(_command)
 
 
 def main() -> None:
-    spare_the_collector()
+    collect_garbage_rarely()
     console.start()
     # Leaving by an exception lets partial files and workers be cleaned up.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

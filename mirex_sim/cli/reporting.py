@@ -12,7 +12,7 @@ from mirex_sim.formats.files import check_output
 if TYPE_CHECKING:
     import pandas as pd
 
-    from mirex_sim.evaluation.reports.contents import Result
+    from mirex_sim.evaluation.reports.contents import Reportable
 
 LABELS = typer.Option(
     "--labels",
@@ -46,7 +46,7 @@ class Outputs(NamedTuple):
         for path in paths:
             check_output(path, sources)
 
-    def write(self, result: "Result") -> None:
+    def write(self, result: "Reportable") -> None:
         from mirex_sim.evaluation import reports
 
         writers = (reports.write_html, reports.write_csv, reports.write_latex)

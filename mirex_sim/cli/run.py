@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from mirex_sim._runtime.startup import import_lean
 from mirex_sim.cli import options
 from mirex_sim.cli.console import ConsoleProgress
-from mirex_sim.startup import import_lean
 
 if TYPE_CHECKING:
-    from mirex_sim.pipeline import Outcome
+    from mirex_sim.jobs.pipeline import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,8 @@ def run(
 ) -> None:
     """Analyse what is new in LIST and write MIREX's distance matrix."""
     import_lean()
-    from mirex_sim import Execution, pipeline
+    from mirex_sim import Execution
+    from mirex_sim.jobs import pipeline
 
     outcome = pipeline.run(
         scratch,
@@ -69,7 +70,8 @@ def extract(
     on_error: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Analyse what is new in LIST and keep its features in SCRATCH."""
-    from mirex_sim import Execution, pipeline
+    from mirex_sim import Execution
+    from mirex_sim.jobs import pipeline
 
     for name, value in {"--mp": mp, "--sparse": sparse, "--on-error": on_error}.items():
         if value:
@@ -86,7 +88,7 @@ def rescale(
     out: options.Out,
 ) -> None:
     """Apply Mutual Proximity to a full matrix."""
-    from mirex_sim import pipeline
+    from mirex_sim.jobs import pipeline
 
     pipeline.rescale(matrix, out, progress=ConsoleProgress())
     log.info("wrote %s", out)

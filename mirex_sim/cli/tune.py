@@ -10,7 +10,7 @@ from mirex_sim.cli import options, reporting
 from mirex_sim.cli.console import ConsoleProgress
 
 if TYPE_CHECKING:
-    from mirex_sim.tuning import Tuning
+    from mirex_sim.jobs.tuning import Tuning
 
 
 def tune(
@@ -38,10 +38,11 @@ def tune(
     """Search a system's weights on labelled collections, and write a system file."""
     if len(labels) not in (1, len(lists)):
         raise typer.BadParameter("give --labels once, or once for each LIST")
-    from mirex_sim import Execution, tuning
-    from mirex_sim.collection import listed
+    from mirex_sim import Execution
+    from mirex_sim.extraction.collection import listed
     from mirex_sim.formats.files import write_text
-    from mirex_sim.pipeline import check_outputs
+    from mirex_sim.jobs import tuning
+    from mirex_sim.jobs.pipeline import check_outputs
     from mirex_sim.systems.loader import to_yaml
 
     entries = [listed(tracks) for tracks in lists]

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import soundfile
 
-from mirex_sim.audio import SAMPLE_RATE
 from mirex_sim.demo.synthesis import STYLES, synthesise
+from mirex_sim.formats.audio import SAMPLE_RATE
 from mirex_sim.formats.files import replacing, write_text
 
 _ARTISTS = range(1, 5)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mirex_sim.audio import SAMPLE_RATE
+from mirex_sim.formats.audio import SAMPLE_RATE
 
 _SCALE = np.array([0, 2, 3, 5, 7, 10])
 

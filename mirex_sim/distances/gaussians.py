@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from mirex_sim.compiled import kernel, part
-from mirex_sim.compiled.lanes import (
+from mirex_sim._kernels import inlined, kernel
+from mirex_sim._kernels.lanes import (
     WIDTH,
     Lanes,
     fill,
@@ -21,7 +21,7 @@ from mirex_sim.compiled.lanes import (
     store,
     widen,
 )
-from mirex_sim.compiled.panels import aligned_zeros, to_panels
+from mirex_sim._kernels.panels import aligned_zeros, to_panels
 
 # Rounding changes ln|S| by about this number times float32's 6e-8.
 _MAX_CONDITION = 3000.0
@@ -89,7 +89,7 @@ def _divergences(
                 out[row, first + at] = math.sqrt(max(divergence, 0.0))
 
 
-@part
+@inlined
 def _merge(rows: np.ndarray, row: int, columns: np.ndarray, panel: int, merged: np.ndarray) -> None:
     """Fill in (S1 + S2)/2 with d/2 below it, for one row and one panel of columns."""
     size, own, lane = len(merged), row // WIDTH, row % WIDTH
@@ -103,7 +103,7 @@ def _merge(rows: np.ndarray, row: int, columns: np.ndarray, panel: int, merged: 
         at += np.uint64(1)
 
 
-@part
+@inlined
 def _root_determinant(merged: np.ndarray) -> Lanes:
     """sqrt|S| by Cholesky in place. The last row becomes y = L^-1 d/2; |S| = |L|^2 (1 + y'y)."""
     size = len(merged)

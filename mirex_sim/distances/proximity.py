@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from mirex_sim.compiled import interpolate, kernel, part
+from mirex_sim._kernels import inlined, interpolate, kernel
 from mirex_sim.errors import MirexError
 
 # The normal distribution function, tabulated: interpolating is five times as fast as erfc, and
@@ -36,7 +36,7 @@ def normal_fits(totals: np.ndarray) -> np.ndarray:
     return np.column_stack([mean, np.sqrt(np.maximum(totals[:, 2] / totals[:, 0] - mean**2, 0))])
 
 
-@part
+@inlined
 def _share_below(distance: float, mean: float, steps_per_unit: float) -> float:
     place = (distance - mean) * steps_per_unit - _LOWEST * _STEPS
     return interpolate(_NORMAL, min(max(place, 0.0), (_HIGHEST - _LOWEST) * _STEPS))

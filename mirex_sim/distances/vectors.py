@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mirex_sim.compiled import kernel, part
-from mirex_sim.compiled.lanes import WIDTH, Lanes, absolute, fill, load, multiply_add, store
-from mirex_sim.compiled.panels import to_panels
+from mirex_sim._kernels import inlined, kernel
+from mirex_sim._kernels.lanes import WIDTH, Lanes, absolute, fill, load, multiply_add, store
+from mirex_sim._kernels.panels import to_panels
 
 
 class L1:
@@ -40,7 +40,7 @@ class Cosine(L1):
         super().__init__(vectors / np.where(lengths > 0, lengths * np.sqrt(2), 1))
 
 
-@part
+@inlined
 def _add(total: Lanes, difference: Lanes, squared: bool) -> Lanes:
     return multiply_add(difference, difference, total) if squared else total + absolute(difference)
 

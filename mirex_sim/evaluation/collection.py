@@ -19,8 +19,8 @@ from mirex_sim.formats.names import some_of
 log = logging.getLogger(__name__)
 
 # An array's rows are those of the labels; the others name their tracks.
-System = np.ndarray | Matrix | StrPath
-Systems = Mapping[str, System] | Sequence[System]
+MatrixSource = np.ndarray | Matrix | StrPath
+MatrixSources = Mapping[str, MatrixSource] | Sequence[MatrixSource]
 
 
 class Classes(NamedTuple):
@@ -45,7 +45,7 @@ class Classes(NamedTuple):
         return np.bincount(self.codes)[self.codes]
 
 
-class Collection:
+class LabelledTracks:
     """Labelled tracks, sorted by path."""
 
     def __init__(self, labels: pd.DataFrame) -> None:
@@ -68,7 +68,7 @@ class Aligned:
 
     name: str
     matrix: Matrix
-    collection: Collection
+    collection: LabelledTracks
     rows: np.ndarray  # where each of the collection's tracks is in the matrix
 
     def row(self, query: int) -> tuple[np.ndarray, np.ndarray]:
@@ -95,7 +95,7 @@ class Aligned:
         return places
 
 
-def align(systems: Systems, labels: pd.DataFrame) -> Iterator[Aligned]:
+def align(systems: MatrixSources, labels: pd.DataFrame) -> Iterator[Aligned]:
     """Each system on the labelled tracks that all of them have.
 
     A file is read when its turn comes. Drop each result before asking for the next, and only one
@@ -116,7 +116,7 @@ def align(systems: Systems, labels: pd.DataFrame) -> Iterator[Aligned]:
         log.warning("left out, as not every system has them: %s", some_of(partial))
     if absent := sorted(set(labels["path"][labels["genre"] != ""]).difference(*places)):
         log.info("labelled, but in no matrix (%d): %s", len(absent), some_of(absent, 5))
-    collection = Collection(tables[0].loc[[places[0][path] for path in common]])
+    collection = LabelledTracks(tables[0].loc[[places[0][path] for path in common]])
 
     names: list[str] = []
     for (name, system), place in zip(given, places, strict=True):
@@ -134,7 +134,7 @@ def unique_name(name: str, taken: Sequence[str]) -> str:
     return next(option for option in (name, *numbered) if option not in taken)
 
 
-def _labels_of(system: System, labels: pd.DataFrame) -> pd.DataFrame:
+def _labels_of(system: MatrixSource, labels: pd.DataFrame) -> pd.DataFrame:
     if isinstance(system, str | os.PathLike):
         return align_labels(labels, read_tracks(system))
     if isinstance(system, FullMatrix | SparseMatrix):
@@ -142,7 +142,7 @@ def _labels_of(system: System, labels: pd.DataFrame) -> pd.DataFrame:
     return align_labels(labels, labels["path"].tolist())
 
 
-def _load(system: System, labels: pd.DataFrame) -> Matrix:
+def _load(system: MatrixSource, labels: pd.DataFrame) -> Matrix:
     if isinstance(system, str | os.PathLike):
         return read_matrix(system)
     if isinstance(system, FullMatrix | SparseMatrix):

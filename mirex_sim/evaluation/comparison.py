@@ -11,7 +11,7 @@ import pandas as pd
 
 from mirex_sim.errors import MirexError
 from mirex_sim.evaluation import listening
-from mirex_sim.evaluation.collection import Systems, align, unique_name
+from mirex_sim.evaluation.collection import MatrixSources, align, unique_name
 from mirex_sim.evaluation.listening import Grades, ListeningTest
 from mirex_sim.evaluation.published import PublishedCollection, published
 from mirex_sim.evaluation.scoring import Evaluation, score
@@ -39,7 +39,7 @@ class Comparison:
 
 
 def compare(
-    systems: Systems,
+    systems: MatrixSources,
     labels: pd.DataFrame | None = None,
     *,
     judgments: pd.DataFrame | None = None,
@@ -108,7 +108,7 @@ def compare(
     )
 
 
-def _sort_out(systems: Systems) -> tuple[Systems, dict[Kind, list[StrPath]]]:
+def _sort_out(systems: MatrixSources) -> tuple[MatrixSources, dict[Kind, list[StrPath]]]:
     """The matrices, and the other files by kind."""
     files: dict[Kind, list[StrPath]] = defaultdict(list)
     if isinstance(systems, Mapping):

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import soundfile
 
-from mirex_sim import audio
 from mirex_sim.errors import AudioError, MirexError
 from mirex_sim.evaluation.pool import Pool
 from mirex_sim.evaluation.reports.templates import render
+from mirex_sim.formats import audio
 from mirex_sim.formats.files import StrPath, check_output, replacing, write_text
 from mirex_sim.formats.lists import audio_files, locate
 from mirex_sim.formats.names import match_names, some_of

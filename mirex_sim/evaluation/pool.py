@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mirex_sim.errors import MirexError
-from mirex_sim.evaluation.collection import Collection, Systems, align
+from mirex_sim.evaluation.collection import LabelledTracks, MatrixSources, align
 from mirex_sim.evaluation.listening import CANDIDATES, proposals
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ class Pool(NamedTuple):
     matrix_names: dict[str, list[str]]  # what the systems call each track, to find its audio
 
 
-def draw_pool(systems: Systems, labels: pd.DataFrame, *, queries: int, seed: int = 0) -> Pool:
+def draw_pool(systems: MatrixSources, labels: pd.DataFrame, *, queries: int, seed: int = 0) -> Pool:
     """Draw queries evenly by genre, and pool each system's artist-filtered top 5 for them."""
     if queries < 1 or seed < 0:
         raise MirexError("a pool needs at least one query, and a seed that is not negative")
@@ -52,7 +52,7 @@ def draw_pool(systems: Systems, labels: pd.DataFrame, *, queries: int, seed: int
     return Pool(pairs, {path: names[path] for pair in pairs for path in pair})
 
 
-def _draw_queries(collection: Collection, count: int, rng: np.random.Generator) -> list[int]:
+def _draw_queries(collection: LabelledTracks, count: int, rng: np.random.Generator) -> list[int]:
     """One from each genre in turn, so that a small genre's shortfall is spread over the others."""
     genre = collection.genre
     order = rng.permutation(len(genre.names))

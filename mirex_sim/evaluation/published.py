@@ -11,7 +11,7 @@ from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.scoring import Evaluation
 
 
-class Result(NamedTuple):
+class PublishedResult(NamedTuple):
     system: str
     source: str | None  # None for a system that was evaluated here
     figures: dict[str, float | None]
@@ -26,8 +26,8 @@ class PublishedCollection:
     tracks: int
     note: str
     sources: dict[str, str]
-    results: list[Result]
-    apart: list[Result]
+    results: list[PublishedResult]
+    apart: list[PublishedResult]
     why_apart: str | None
 
 
@@ -46,12 +46,12 @@ def _collection(
     key: str, entry: dict, sources: dict[str, str], ours: Sequence[Evaluation]
 ) -> PublishedCollection:
     results = [
-        Result(system, source, dict(zip(table["measures"], values, strict=False)))
+        PublishedResult(system, source, dict(zip(table["measures"], values, strict=False)))
         for source, table in entry["results"].items()
         for system, values in table["systems"].items()
     ]
     lead = next(iter(results[0].figures))
-    added = [Result(evaluation.name, None, _figures(evaluation)) for evaluation in ours]
+    added = [PublishedResult(evaluation.name, None, _figures(evaluation)) for evaluation in ours]
     why = None
     if ours and ours[0].tracks != entry["tracks"]:
         why = f"These ran on {ours[0].tracks:,} tracks, and the collection has {entry['tracks']:,}."

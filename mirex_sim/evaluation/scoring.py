@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mirex_sim.evaluation import geometry, retrieval
-from mirex_sim.evaluation.collection import Aligned, Collection, System, align
+from mirex_sim.evaluation.collection import Aligned, LabelledTracks, MatrixSource, align
 from mirex_sim.evaluation.neighbours import MIREX_SEARCH_LIMIT, Neighbours, nearest
 from mirex_sim.formats.matrices import FullMatrix
 
@@ -73,7 +73,7 @@ class Evaluation:
     query_scores: pd.Series | None = field(repr=False, metadata={"json": False})
 
 
-def evaluate(system: System, labels: pd.DataFrame, *, as_mirex: bool = False) -> Evaluation:
+def evaluate(system: MatrixSource, labels: pd.DataFrame, *, as_mirex: bool = False) -> Evaluation:
     """Score an N x N array whose rows are those of `labels`, a matrix, or a matrix file.
 
     `labels` has the column genre and may have path, artist and album. `as_mirex` repeats the slips
@@ -128,7 +128,9 @@ def _by_k(
     }
 
 
-def _precisions(collection: Collection, plain: Neighbours, filtered: Neighbours) -> dict[str, Any]:
+def _precisions(
+    collection: LabelledTracks, plain: Neighbours, filtered: Neighbours
+) -> dict[str, Any]:
     def interval(top: np.ndarray) -> tuple[float, float] | None:
         shares = retrieval.matches(top, collection.genre) / top.shape[1]
         return retrieval.confidence_interval(shares, collection.artist.codes)
@@ -145,7 +147,7 @@ def _precisions(collection: Collection, plain: Neighbours, filtered: Neighbours)
     return figures
 
 
-def _confusions(collection: Collection, filtered: Neighbours) -> dict[str, Any]:
+def _confusions(collection: LabelledTracks, filtered: Neighbours) -> dict[str, Any]:
     figures: dict[str, Any] = {}
     for prefix in ("", "normalised_"):
         measure = partial(retrieval.confusion, classes=collection.genre, normalised=bool(prefix))
@@ -158,7 +160,7 @@ def _confusions(collection: Collection, filtered: Neighbours) -> dict[str, Any]:
     return figures
 
 
-def _hubs(collection: Collection, plain: Neighbours) -> dict[str, Any]:
+def _hubs(collection: LabelledTracks, plain: Neighbours) -> dict[str, Any]:
     count, genre = retrieval.occurrences, collection.genre
     histogram, hubs = [], []
     if plain.supports(HEADLINE_K):

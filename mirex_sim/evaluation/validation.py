@@ -42,12 +42,12 @@ class Validation(Faults):
 
     def unreadable(self, line: int | None, cause: str, detail: str = "") -> None:
         self.readable = False
-        self.breach(line, cause, detail)
+        self.against_contract(line, cause, detail)
 
-    def breach(self, line: int | None, cause: str, detail: str = "") -> None:
+    def against_contract(self, line: int | None, cause: str, detail: str = "") -> None:
         self._add(line, cause, detail, is_error=True)
 
-    def quirk(self, line: int | None, cause: str, detail: str = "") -> None:
+    def unusual(self, line: int | None, cause: str, detail: str = "") -> None:
         self._add(line, cause, detail, is_error=False)
 
     def _add(self, line: int | None, cause: str, detail: str, *, is_error: bool) -> None:
@@ -84,25 +84,27 @@ def _check_names(matrix: Matrix, result: Validation) -> None:
         first, first_line = ids.setdefault(mirex_id, (track, line))
         detail = f"{track}, as on line {first_line}"
         if first_line != line and first == track:
-            result.breach(line, "a track is listed twice", detail)
+            result.against_contract(line, "a track is listed twice", detail)
         elif first_line != line:
             cause = "MIREX's evaluator ignores folder, case and extension, and stops at equal names"
-            result.quirk(line, cause, detail)
+            result.unusual(line, cause, detail)
         if len(mirex_id) < 3:
-            result.quirk(line, "MIREX's evaluator stops at a name under 3 characters", track)
+            result.unusual(line, "MIREX's evaluator stops at a name under 3 characters", track)
         if isinstance(matrix, SparseMatrix) and "," in track:
-            result.quirk(line, "MIREX's evaluator stops at a comma in a sparse file's name", track)
+            result.unusual(
+                line, "MIREX's evaluator stops at a comma in a sparse file's name", track
+            )
         if isinstance(matrix, SparseMatrix) and "/" in track:
-            result.quirk(line, "a path, where the sparse form asks for the file name alone")
+            result.unusual(line, "a path, where the sparse form asks for the file name alone")
 
 
 def _check_collection(matrix: Matrix, tracks: Sequence[str], result: Validation) -> None:
     places = match_names(matrix.tracks, tracks)
     for track, line, place in zip(matrix.tracks, matrix.lines, places, strict=True):
         if place is None:
-            result.breach(line, "a track matches no single entry of the list", track)
+            result.against_contract(line, "a track matches no single entry of the list", track)
     for place in sorted(set(range(len(tracks))).difference(places)):
-        result.breach(None, "a track of the list is missing", tracks[place])
+        result.against_contract(None, "a track of the list is missing", tracks[place])
 
 
 def _check_full(matrix: FullMatrix, result: Validation) -> None:
@@ -112,7 +114,7 @@ def _check_full(matrix: FullMatrix, result: Validation) -> None:
         if (
             np.abs(row[:query] / 2 - distances[:query, query] / 2) > 1e-6 * np.abs(row[:query])
         ).any():
-            result.quirk(matrix.lines[query], "this track's distances to and from others differ")
+            result.unusual(matrix.lines[query], "this track's distances to and from others differ")
         _check_ties(np.delete(row, query), bounds, matrix.lines[query], result)
 
 
@@ -123,12 +125,12 @@ def _check_sparse(matrix: SparseMatrix, result: Validation) -> None:
     for query, line in enumerate(matrix.lines):
         results, distances = matrix.row(query)
         if len(results) < expected:
-            result.quirk(line, f"fewer than the {expected} results that MIREX asks for")
+            result.unusual(line, f"fewer than the {expected} results that MIREX asks for")
         if query in results:
-            result.quirk(line, "the query is among its own results")
+            result.unusual(line, "the query is among its own results")
         elif len(results) > 5:
             cause = "MIREX's evaluator drops ranks 6, 11 and 21 of a row without its query"
-            result.quirk(line, f"{cause}; a full matrix avoids that")
+            result.unusual(line, f"{cause}; a full matrix avoids that")
         _check_ties(distances[results != query], bounds, line, result)
 
 
@@ -144,4 +146,4 @@ def _check_ties(
             cause = (
                 "near results of this track differ too little for MIREX's evaluator to rank them"
             )
-            result.quirk(line, cause)
+            result.unusual(line, cause)

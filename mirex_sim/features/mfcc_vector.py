@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from mirex_sim.compiled import kernel
+from mirex_sim._kernels import kernel
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.frontend.levels import MEL_BANDS, mfccs

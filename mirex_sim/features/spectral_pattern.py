@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from mirex_sim.compiled import kernel, part
-from mirex_sim.compiled.lanes import WIDTH, Lanes, fill, load, maximum, minimum, store
-from mirex_sim.compiled.panels import aligned_zeros
+from mirex_sim._kernels import inlined, kernel
+from mirex_sim._kernels.lanes import WIDTH, Lanes, fill, load, maximum, minimum, store
+from mirex_sim._kernels.panels import aligned_zeros
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.frontend.levels import semitone_levels
@@ -31,7 +31,7 @@ def _surrounding_level(levels: np.ndarray) -> np.ndarray:
     return ((totals[stop] - totals[start]) / ((stop - start) * levels.shape[1])).astype(np.float32)
 
 
-@part
+@inlined
 def _insert(descending: np.ndarray, row: int, count: int, value: Lanes) -> None:
     """Keep the `count` greatest in a row, in each lane."""
     for place in range(count):

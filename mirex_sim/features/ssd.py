@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from mirex_sim.audio import SAMPLE_RATE
-from mirex_sim.compiled import kernel
+from mirex_sim._kernels import kernel
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend import algorithms
 from mirex_sim.features.frontend.clip import GAIN, Clip
 from mirex_sim.features.frontend.loudness import BARK_EDGES, sones
 from mirex_sim.features.frontend.summaries import blocks
+from mirex_sim.formats.audio import SAMPLE_RATE
 
 _SIZE = 512
 _SEGMENT_FRAMES = 511  # 131,072 samples

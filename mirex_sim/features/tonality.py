@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from mirex_sim.audio import SAMPLE_RATE
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.frontend.levels import SEMITONE_SIZE, bin_levels, excess
 from mirex_sim.features.frontend.summaries import at_least, moving_mean
+from mirex_sim.formats.audio import SAMPLE_RATE
 
 _BINS = 400  # to 4.3 kHz
 _PEAK_WIDTH = 15  # bins

@@ -14,10 +14,10 @@ from mirex_sim.evaluation.reports.table import Table
 from mirex_sim.evaluation.scoring import Evaluation
 from mirex_sim.evaluation.significance import Significance
 
-Result = Evaluation | Comparison
+Reportable = Evaluation | Comparison
 
 
-class Block(NamedTuple):
+class Section(NamedTuple):
     """A table, and what a page draws beside it: a test's ranks, or precision against k."""
 
     table: Table
@@ -30,9 +30,9 @@ class Contents(NamedTuple):
     subtitle: str
     notes: list[str]
     systems: list[Evaluation]
-    objective: list[Block]
-    listening: list[Block]
-    past: list[Block]
+    objective: list[Section]
+    listening: list[Section]
+    past: list[Section]
 
     @property
     def tables(self) -> list[Table]:
@@ -41,10 +41,10 @@ class Contents(NamedTuple):
         return [block.table for block in (*self.objective, *self.listening, *self.past)] + hubs
 
 
-def contents(result: Result) -> Contents:
+def contents(result: Reportable) -> Contents:
     if isinstance(result, Evaluation):
         headline, *others = evaluation_tables(result)
-        blocks = [Block(headline, curves=True), *map(Block, others)]
+        blocks = [Section(headline, curves=True), *map(Section, others)]
         subtitle = f"A {result.form} matrix of {describe_collection(result)}"
         return Contents(result.name, subtitle, result.notes, [result], blocks, [], [])
 
@@ -53,24 +53,24 @@ def contents(result: Result) -> Contents:
     objective = []
     if systems:
         overview, by_k = tables.overview_tables(result)
-        objective = [Block(overview), Block(by_k, curves=True)]
+        objective = [Section(overview), Section(by_k, curves=True)]
     if test := result.significance:
         unit = "artists" if result.per_artist else "queries"
-        objective.append(Block(tables.significance_table(tables.HEADLINE, test, unit), test))
+        objective.append(Section(tables.significance_table(tables.HEADLINE, test, unit), test))
     if len(systems) > 1 and (untested := [s.name for s in systems if s.query_scores is None]):
         notes.append(f"Not tested for significance, for want of a top 5: {', '.join(untested)}.")
 
     listening = []
     for graded in result.listening_tests:
-        listening.append(Block(tables.listening_table(graded, result.genre_shares)))
+        listening.append(Section(tables.listening_table(graded, result.genre_shares)))
         if test := graded.significance:
             title = f"{graded.scale.upper()} ({graded.source})"
-            listening.append(Block(tables.significance_table(title, test), test))
-    listening += [Block(tables.summary_table(*summary)) for summary in result.summaries.items()]
+            listening.append(Section(tables.significance_table(title, test), test))
+    listening += [Section(tables.summary_table(*summary)) for summary in result.summaries.items()]
 
     past = tables.other_report_tables(result)
     past += [table for entry in result.published for table in published_tables(entry)]
     subtitle = describe_collection(systems[0]) if systems else ""
     return Contents(
-        "Systems compared", subtitle, notes, systems, objective, listening, list(map(Block, past))
+        "Systems compared", subtitle, notes, systems, objective, listening, list(map(Section, past))
     )

@@ -1,14 +1,14 @@
 """The report as one HTML page that needs no other file."""
 
 from mirex_sim import __version__
-from mirex_sim.evaluation.reports.contents import Result, contents
+from mirex_sim.evaluation.reports.contents import Reportable, contents
 from mirex_sim.evaluation.reports.system_tables import hubs_table
 from mirex_sim.evaluation.reports.templates import render
 from mirex_sim.evaluation.scoring import HEADLINE_K, Evaluation
 from mirex_sim.formats.files import StrPath, write_text
 
 
-def write_html(result: Result, path: StrPath) -> None:
+def write_html(result: Reportable, path: StrPath) -> None:
     """Write the tables and charts of an evaluation or a comparison."""
     from mirex_sim.evaluation.reports import charts  # Matplotlib is slow to import
 

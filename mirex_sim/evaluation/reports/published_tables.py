@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from mirex_sim.evaluation.published import PublishedCollection, Result
+from mirex_sim.evaluation.published import PublishedCollection, PublishedResult
 from mirex_sim.evaluation.reports.table import Cell, Table, number, share
 
 _MEASURES: dict[str, tuple[str, Callable[[float | None], Cell]]] = {
@@ -28,7 +28,7 @@ def published_tables(entry: PublishedCollection) -> list[Table]:
     return tables
 
 
-def _table(title: str, results: Sequence[Result], note: str) -> Table:
+def _table(title: str, results: Sequence[PublishedResult], note: str) -> Table:
     measures = [name for name in _MEASURES if any(name in result.figures for result in results)]
     rows: list[list[Cell]] = [
         [system, source or "yours", *(_MEASURES[name][1](figures.get(name)) for name in measures)]

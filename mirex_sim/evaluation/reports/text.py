@@ -12,7 +12,7 @@ import rich.box
 import rich.console
 import rich.table
 
-from mirex_sim.evaluation.reports.contents import Result, contents
+from mirex_sim.evaluation.reports.contents import Reportable, contents
 from mirex_sim.evaluation.reports.table import Cell, Number, Table, printable
 from mirex_sim.formats.files import StrPath, write_text
 
@@ -25,7 +25,7 @@ _LATEX = str.maketrans(
 )
 
 
-def print_tables(result: Result) -> None:
+def print_tables(result: Reportable) -> None:
     """Show the report on standard output."""
     report = contents(result)
     console = rich.console.Console(markup=False, emoji=False, highlight=False)
@@ -57,12 +57,12 @@ def print_tables(result: Result) -> None:
         say(note)
 
 
-def to_json(result: Result) -> str:
+def to_json(result: Reportable) -> str:
     """Every figure at full precision. What is not available is null."""
     return json.dumps(_plain(result), indent=2, allow_nan=False)
 
 
-def write_csv(result: Result, path: StrPath) -> None:
+def write_csv(result: Reportable, path: StrPath) -> None:
     """A line for each cell of each table, at full precision, with shares from 0 to 1."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -75,7 +75,7 @@ def write_csv(result: Result, path: StrPath) -> None:
     write_text(path, text.getvalue())
 
 
-def write_latex(result: Result, path: StrPath) -> None:
+def write_latex(result: Reportable, path: StrPath) -> None:
     """A `table` for each table, to `\\input` in a document that uses booktabs."""
     tables = map(_latex_table, contents(result).tables)
     write_text(path, "\n".join(["% Needs \\usepackage{booktabs}.\n", *tables]))

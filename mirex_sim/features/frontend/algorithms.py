@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mirex_sim.audio import SAMPLE_RATE
 from mirex_sim.features.frontend.filterbank import Filterbank
+from mirex_sim.formats.audio import SAMPLE_RATE
 
 Algorithm = Callable[[np.ndarray], np.ndarray]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mirex_sim.compiled import kernel, part
-from mirex_sim.compiled.lanes import WIDTH, Lanes, fill, load, multiply_add, total
+from mirex_sim._kernels import inlined, kernel
+from mirex_sim._kernels.lanes import WIDTH, Lanes, fill, load, multiply_add, total
 
 
 class Filterbank:
@@ -29,7 +29,7 @@ class Filterbank:
         return out[:-3]
 
 
-@part
+@inlined
 def _add(sums: Lanes, weights: Lanes, values: Lanes, power: bool) -> Lanes:
     return multiply_add(weights, values * values if power else values, sums)
 

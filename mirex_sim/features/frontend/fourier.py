@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from mirex_sim.compiled import kernel, part
-from mirex_sim.compiled.lanes import WIDTH, Lanes, fill, load, multiply_add, pick, sqrt, store
+from mirex_sim._kernels import inlined, kernel
+from mirex_sim._kernels.lanes import WIDTH, Lanes, fill, load, multiply_add, pick, sqrt, store
 
 # Complex values in a batch: its input and output stay in the level 2 cache.
 _BATCH_VALUES = 16_384
@@ -69,6 +69,6 @@ def _separate(spectra: np.ndarray, out: np.ndarray) -> None:
             store(out, (2 * pair + 1, k), half * _modulus(a - c, b + d))
 
 
-@part
+@inlined
 def _modulus(real: Lanes, imaginary: Lanes) -> Lanes:
     return sqrt(multiply_add(real, real, imaginary * imaginary))

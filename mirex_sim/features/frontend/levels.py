@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from mirex_sim.audio import SAMPLE_RATE
 from mirex_sim.features.frontend import algorithms
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.frontend.summaries import moving_mean
+from mirex_sim.formats.audio import SAMPLE_RATE
 
 MEL_BANDS = 36
 SEMITONE_BANDS = 98

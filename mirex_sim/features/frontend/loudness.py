@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mirex_sim.compiled import interpolate, kernel
+from mirex_sim._kernels import interpolate, kernel
 from mirex_sim.features.frontend.levels import decibels
 
 BARK_EDGES = np.array(

@@ -53,7 +53,9 @@ def _open(faults: Faults) -> tuple[str, bool, Iterator[tuple[int, str]]]:
         is_data = is_full or is_sparse or has_audio_suffix(text.rstrip())
         if is_data and (titles or "\t" in text.strip()):
             if len(titles) != 1:
-                faults.breach(number, "expected one line above this, with the system's name")
+                faults.against_contract(
+                    number, "expected one line above this, with the system's name"
+                )
             name = titles[-1] if titles else Path(faults.path).stem
             following = list(islice(lines, 1))
             is_full &= bool(following) or "\t" in text  # else a lone track, such as `1 song.wav`
@@ -70,8 +72,10 @@ def _filled_lines(faults: Faults) -> Iterator[tuple[int, str]]:
     for number, text in read_lines(faults.path):
         is_comment = text.startswith("#") and "\t" not in text.rstrip() and number > 1
         if not text.strip(" \t,;"):
-            faults.breach(number, "a blank line (in a sparse file, it hangs MIREX's evaluator)")
+            faults.against_contract(
+                number, "a blank line (in a sparse file, it hangs MIREX's evaluator)"
+            )
         elif is_comment and not has_audio_suffix(text.rstrip()):
-            faults.breach(number, "a comment, which the format does not have")
+            faults.against_contract(number, "a comment, which the format does not have")
         else:
             yield number, text

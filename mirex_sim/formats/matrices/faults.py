@@ -17,10 +17,10 @@ class Faults:
         """What the file means here cannot be known."""
         raise FormatError(self.path, describe(cause, detail), line)
 
-    def breach(self, line: int | None, cause: str, detail: str = "") -> None:
+    def against_contract(self, line: int | None, cause: str, detail: str = "") -> None:
         """Against the contract, but the meaning is clear."""
 
-    def quirk(self, line: int | None, cause: str, detail: str = "") -> None:
+    def unusual(self, line: int | None, cause: str, detail: str = "") -> None:
         """Worth knowing, though systems have done it."""
 
 

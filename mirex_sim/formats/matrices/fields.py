@@ -35,6 +35,6 @@ def check_distances(values: np.ndarray, line: int, faults: Faults) -> None:
         cause = "a distance is not finite (MIREX's evaluator reads nan as 0, the nearest of all)"
         faults.unreadable(line, cause, f"number {finite.argmin() + 1} is {values[finite.argmin()]}")
     elif values.min(initial=0) < 0:
-        faults.breach(
+        faults.against_contract(
             line, "a negative distance", f"number {values.argmin() + 1} is {values.min()}"
         )

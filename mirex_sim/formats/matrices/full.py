@@ -62,7 +62,7 @@ def read(name: str, lines: Iterator[tuple[int, str]], faults: Faults) -> FullMat
         else:
             check_distances(values[1:], number, faults)
             if values[row + 1] != 0:
-                faults.breach(number, "the diagonal is not zero", str(values[row + 1]))
+                faults.against_contract(number, "the diagonal is not zero", str(values[row + 1]))
             distances[row : row + 1] = values[1:]
         row += 1
     if row < size:
@@ -80,7 +80,7 @@ def read_header(lines: Iterator[tuple[int, str]], faults: Faults) -> Header:
             if labels.tolist() != list(range(1, len(tracks) + 1)):
                 faults.unreadable(number, f"the Q/R line should number columns 1 to {len(tracks)}")
             if separator != "\t":
-                faults.breach(number, NEEDS_TABS)
+                faults.against_contract(number, NEEDS_TABS)
             return Header(tracks, numbers, separator)
         if not (track := _TRACK.match(text)):
             cause = f"expected `{len(tracks) + 1}<TAB>path` or the Q/R line, not {text[:60]!r}"
@@ -92,7 +92,7 @@ def read_header(lines: Iterator[tuple[int, str]], faults: Faults) -> Header:
             detail = f"expected {len(tracks) + 1}, found {track[1]}"
             faults.unreadable(number, "tracks are not numbered in order from 1", detail)
         if track[2] != "\t":
-            faults.breach(number, NEEDS_TABS)
+            faults.against_contract(number, NEEDS_TABS)
         tracks.append(unquoted(track[3].strip().rstrip(track[2])))
         numbers.append(number)
     raise FormatError(faults.path, "the file ends before its Q/R line", number)
@@ -107,7 +107,7 @@ def _rows_that_fit(faults: Faults, size: int) -> int:
 
 def _numbers(text: str, separator: str, line: int, faults: Faults) -> np.ndarray:
     if text[-1] in "\t ":
-        faults.quirk(line, TRAILING_TAB)
+        faults.unusual(line, TRAILING_TAB)
     text = text.rstrip()
     if separator == "\t" and not any(character in text for character in ", [{"):
         # The usual row is a JSON array but for its tabs, and parses many times as fast as one.
@@ -118,7 +118,7 @@ def _numbers(text: str, separator: str, line: int, faults: Faults) -> np.ndarray
             return np.frombuffer(row.as_buffer(of_type="d"))
     fields = _fields(text, separator)
     if text.count("\t") != len(fields) - 1:
-        faults.breach(line, NEEDS_TABS)
+        faults.against_contract(line, NEEDS_TABS)
     return parse_distances(fields, line, faults)
 
 

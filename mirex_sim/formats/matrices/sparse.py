@@ -81,16 +81,16 @@ def read(name: str, lines: Iterator[tuple[int, str]], faults: Faults) -> SparseM
 
 def _split(text: str, line: int, faults: Faults) -> tuple[str, list[str], np.ndarray]:
     if text[-1] in "\t ":
-        faults.quirk(line, TRAILING_TAB)
+        faults.unusual(line, TRAILING_TAB)
     text = text.strip()
     spaced = "\t" not in text and ends_with_pair(text)
     if spaced or "\t\t" in text:
-        faults.breach(line, NEEDS_TABS)
+        faults.against_contract(line, NEEDS_TABS)
     fields = text.split() if spaced else list(filter(None, text.split("\t")))
     if '"' in text:  # a spreadsheet quotes every cell that has a comma
         fields = list(map(unquoted, fields))
     if text.endswith(",") or ",\t" in text:
-        faults.quirk(line, "a comma after a pair")
+        faults.unusual(line, "a comma after a pair")
     query, *pairs = fields or [""]
     parts = [pair.rstrip(", ").rpartition(",") for pair in pairs]
     names = [part[0].strip() for part in parts]
@@ -102,5 +102,5 @@ def _split(text: str, line: int, faults: Faults) -> tuple[str, list[str], np.nda
     if len(set(names)) < len(names):
         faults.unreadable(line, "a result is listed twice in one row")
     if (values[1:] < values[:-1]).any():
-        faults.breach(line, "results are not in order of rising distance")
+        faults.against_contract(line, "results are not in order of rising distance")
     return query.strip(), names, values

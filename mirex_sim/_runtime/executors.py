@@ -14,8 +14,8 @@ from typing import Any, Self, TypeVar
 
 import loky
 
+from mirex_sim._runtime.startup import collect_garbage_rarely, import_lean
 from mirex_sim.errors import MirexError
-from mirex_sim.startup import import_lean, spare_the_collector
 
 log = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ def _start_worker(parent: int) -> None:
     # Ctrl-C is the parent's to handle, and `kill -9` gives it no chance to stop its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_parent, daemon=True).start()
-    spare_the_collector()
+    collect_garbage_rarely()
     import_lean("pyfftw")
 
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mirex_sim import audio
-from mirex_sim.analysis import Analysis, Recipe, analyse_files
+from mirex_sim._runtime.executors import Executor
 from mirex_sim.errors import AudioError
-from mirex_sim.executors import Executor
+from mirex_sim.extraction.analysis import Analysis, Recipe, analyse_files
+from mirex_sim.extraction.store import FileRecord, Store, StoreError
+from mirex_sim.formats import audio
 from mirex_sim.progress import Progress
-from mirex_sim.store import FileRecord, Store, StoreError
 
 _BATCH_FILES = 16
 _COMMIT_SECONDS = 1.0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mirex_sim.tuning.trial import Trial
+from mirex_sim.jobs.tuning.trial import Trial
 
 # The ensemble's authors, too, averaged their five best.
 _AVERAGED = 5

@@ -5,10 +5,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mirex_sim.distances.space import spans
-from mirex_sim.executors import Executor
+from mirex_sim._runtime.executors import Executor
 from mirex_sim.formats.files import encode
-from mirex_sim.formats.matrix_writer import SparseText, full_header, full_rows
+from mirex_sim.formats.matrices.writer import SparseText, full_header, full_rows
+from mirex_sim.neighbours.space import spans
 from mirex_sim.progress import Progress
 
 _BLOCK_NUMBERS = 25_000  # their text stays in the level 2 cache

@@ -19,12 +19,12 @@ def kernel(function: Kernel) -> Kernel:
         return numba.njit(function, **_OPTIONS)
 
 
-def part(function: Kernel) -> Kernel:
+def inlined(function: Kernel) -> Kernel:
     """Compile a piece of a kernel, which is cached with its caller."""
     return numba.njit(function, forceinline=True, **_OPTIONS)
 
 
-@part
+@inlined
 def interpolate(table: np.ndarray, place: float) -> float:
     """The value between two entries. `place` is from 0, and before the last entry."""
     step = np.uint32(place)

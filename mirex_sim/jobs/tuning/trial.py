@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mirex_sim.compiled import kernel
+from mirex_sim._kernels import kernel
 from mirex_sim.distances import proximity
-from mirex_sim.distances.space import spans
+from mirex_sim.neighbours.space import spans
 
-KS = (1, 5, 10, 50, 100)
+TUNING_KS = (1, 5, 10, 50, 100)
 
 _EXCLUDED = np.iinfo(np.int64).max
 _STRIP_ROWS = 32  # so that a strip stays in cache from weighting to scoring
@@ -30,7 +30,7 @@ class Trial:
         self._sums = parts.sum(axis=2, dtype=np.float64).T
         self._products = np.einsum("aij,bij->iab", parts, parts, dtype=np.float64)
         # Enough neighbours to leave the largest k when any one more fold is hidden.
-        self._depth = min(KS[-1] + np.bincount(folds).max(), len(folds))
+        self._depth = min(TUNING_KS[-1] + np.bincount(folds).max(), len(folds))
 
     def scores(self, weights: np.ndarray) -> np.ndarray:
         """(query, hidden fold, k). A query searches every fold but its own and the hidden one."""
@@ -38,7 +38,7 @@ class Trial:
         squares = np.einsum("iab,a,b->i", self._products, weights, weights)
         totals = np.column_stack([np.full(size, size), self._sums @ weights, squares])
         fits = proximity.normal_fits(totals)
-        scores = np.empty((size, self.fold_count, len(KS)))
+        scores = np.empty((size, self.fold_count, len(TUNING_KS)))
         for span in spans(size, _STRIP_ROWS):
             strip = np.einsum("c,cij->ij", weights.astype(np.float32), self._parts[:, span])
             if self._mp:
@@ -84,14 +84,14 @@ def _score(
         for hidden in range(out.shape[1]):
             count = 0
             for key in nearest[row]:
-                if key == _EXCLUDED or count == KS[-1]:
+                if key == _EXCLUDED or count == TUNING_KS[-1]:
                     break
                 track = np.uint32(key)
                 found[count] = genres[track]
                 count += folds[track] != hidden
             votes[:] = 0
             taken = hits = leader = 0
-            for place, k in enumerate(KS):
+            for place, k in enumerate(TUNING_KS):
                 for genre in found[taken : min(k, count)]:
                     hits += genre == row_genres[row]
                     if vote:

@@ -11,10 +11,10 @@ import numpy as np
 import threadpoolctl
 import xxhash
 
-from mirex_sim import audio
 from mirex_sim.errors import AudioError, MirexError
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import ENGINES
+from mirex_sim.formats import audio
 
 # Raise it when decoding or the front end changes values, so that stored ones are not served stale.
 REVISION = 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mirex_sim.compiled import kernel, part
+from mirex_sim._kernels import inlined, kernel
 
 _EMPTY = np.iinfo(np.int64).max
 
@@ -26,7 +26,7 @@ class Nearest:
         return self._heaps.astype(np.int32), (self._heaps >> 32).astype(np.int32).view(np.float32)
 
 
-@part
+@inlined
 def _replace_worst(heap: np.ndarray, key: int) -> int:
     at = 0
     while 2 * at + 1 < len(heap):

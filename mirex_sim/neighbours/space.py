@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mirex_sim.distances import proximity, tiles
-from mirex_sim.distances.nearest import Nearest
+from mirex_sim._runtime.executors import Executor
+from mirex_sim.distances import proximity
 from mirex_sim.distances.scaling import Standardiser, pair_scale
-from mirex_sim.executors import Executor
+from mirex_sim.neighbours import tiles
+from mirex_sim.neighbours.nearest import Nearest
 from mirex_sim.progress import Progress
 from mirex_sim.systems import System
 

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 
-def spare_the_collector() -> None:
+def collect_garbage_rarely() -> None:
     """Save half a second of searching the libraries' long-lived objects for garbage."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

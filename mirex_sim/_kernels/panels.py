@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mirex_sim.compiled import part
-from mirex_sim.compiled.lanes import WIDTH
+from mirex_sim._kernels import inlined
+from mirex_sim._kernels.lanes import WIDTH
 
 _CACHE_LINE = 64
 
@@ -19,7 +19,7 @@ def to_panels(rows: np.ndarray, dtype: DTypeLike = np.float32) -> np.ndarray:
     return panels
 
 
-@part
+@inlined
 def aligned_zeros(shape: tuple[int, int, int], dtype: np.dtype) -> np.ndarray:
     """Zeros that start on a cache line, since a load across two lines costs double."""
     size = shape[0] * shape[1] * shape[2]

@@ -8,21 +8,21 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from mirex_sim import capacity
-from mirex_sim.collection import Execution, Tracks, gather, listed
-from mirex_sim.distances.space import Space
+from mirex_sim._runtime import capacity
+from mirex_sim._runtime.executors import Executor
 from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.collection import Classes
 from mirex_sim.evaluation.retrieval import confidence_interval
-from mirex_sim.executors import Executor
+from mirex_sim.extraction.collection import Execution, Tracks, gather, listed
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.labels import align_labels
+from mirex_sim.jobs.tuning import search
+from mirex_sim.jobs.tuning.folds import assign_folds
+from mirex_sim.jobs.tuning.trial import TUNING_KS, Trial
+from mirex_sim.neighbours.space import Space
 from mirex_sim.progress import Progress
 from mirex_sim.systems import System
 from mirex_sim.systems.loader import load_system
-from mirex_sim.tuning import search
-from mirex_sim.tuning.folds import assign_folds
-from mirex_sim.tuning.trial import KS, Trial
 
 MAX_CANDIDATES = 100_000
 
@@ -129,7 +129,7 @@ def _judge(
         gains.append((results["tuned on other folds"] - results["start"]).mean(axis=1))
         groups.append(trial.artists * len(trials) + at)
     index = pd.MultiIndex.from_tuples(rows, names=["collection", "weights"])
-    table = pd.DataFrame(rows.values(), index, [*(f"k={k}" for k in KS), "mean", "fold sd"])
+    table = pd.DataFrame(rows.values(), index, [*(f"k={k}" for k in TUNING_KS), "mean", "fold sd"])
     gain = np.concatenate(gains)
     interval = confidence_interval(gain, pd.factorize(np.concatenate(groups))[0])
     assert interval is not None  # there are at least as many artists as folds

@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from mirex_sim import capacity, provenance
-from mirex_sim.collection import Collection, Execution, Tracks, gather, listed
+from mirex_sim._runtime import capacity
+from mirex_sim._runtime.executors import Executor
 from mirex_sim.distances.proximity import mutual_proximity
-from mirex_sim.distances.space import Space
 from mirex_sim.errors import FormatError, MirexError
-from mirex_sim.executors import Executor
+from mirex_sim.extraction.collection import Collection, Execution, Tracks, gather, listed
+from mirex_sim.extraction.store import Store, try_keeping_calibration
 from mirex_sim.formats.files import StrPath, check_output, replacing, write_text
 from mirex_sim.formats.lists import Entry
-from mirex_sim.formats.matrix_writer import check_names
-from mirex_sim.output import PADDED, MatrixOutput
+from mirex_sim.formats.matrices.writer import check_names
+from mirex_sim.jobs import provenance
+from mirex_sim.jobs.output import PADDED, MatrixOutput
+from mirex_sim.neighbours.space import Space
 from mirex_sim.progress import Progress
-from mirex_sim.store import Store, offer_calibration
 from mirex_sim.systems import System
 from mirex_sim.systems.loader import load_system, system_path
 
@@ -190,7 +191,7 @@ def _calibrated(
         collection.features.clear()  # the space has its own copy
         yield collection, space
     key = collection.calibration_key(system, execution.recipe(system))
-    offer_calibration(scratch, key, space.calibration)
+    try_keeping_calibration(scratch, key, space.calibration)
 
 
 def _sources(collection: Collection) -> np.ndarray:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mirex_sim.compiled import kernel, part
+from mirex_sim._kernels import inlined, kernel
 from mirex_sim.errors import MirexError
-from mirex_sim.formats.decimals import MAX_LENGTH, put, put_distance, put_integer
 from mirex_sim.formats.files import encode
+from mirex_sim.formats.matrices.decimals import MAX_LENGTH, put, put_distance, put_integer
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ def _full_rows(distances: np.ndarray, first: int, text: np.ndarray) -> int:
     return at
 
 
-@part
+@inlined
 def _put_name(text: np.ndarray, at: int, names: tuple[np.ndarray, np.ndarray], track: int) -> int:
     characters, starts = names
     for place in range(starts[track], starts[track + 1]):

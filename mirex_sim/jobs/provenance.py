@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 
 import mirex_sim
-from mirex_sim.analysis import digest
-from mirex_sim.collection import Collection, Execution
+from mirex_sim.extraction.analysis import digest
+from mirex_sim.extraction.collection import Collection, Execution
 from mirex_sim.systems import System
 
 _LIBRARIES = ("essentia", "numpy", "scipy", "numba", "pyFFTW", "soundfile", "soxr", "av")

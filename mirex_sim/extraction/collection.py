@@ -8,16 +8,18 @@ from typing import Literal
 
 import numpy as np
 
-from mirex_sim import __version__, audio, extraction
-from mirex_sim.analysis import Recipe, digest
+from mirex_sim import __version__
+from mirex_sim._runtime.executors import ClusterExecutor, Executor
 from mirex_sim.errors import MirexError
-from mirex_sim.executors import ClusterExecutor, Executor
+from mirex_sim.extraction import updating
+from mirex_sim.extraction.analysis import Recipe, digest
+from mirex_sim.extraction.store import DamagedStoreError, Store
 from mirex_sim.features.frontend.clip import ENGINES
+from mirex_sim.formats import audio
 from mirex_sim.formats.embeddings import Embeddings
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.lists import Entry, entries_of, read_list
 from mirex_sim.progress import Progress
-from mirex_sim.store import DamagedStoreError, Store
 from mirex_sim.systems import System
 
 log = logging.getLogger(__name__)
@@ -142,18 +144,16 @@ class _Gathering:
             features,
         )
 
-    def _extract(
-        self, store: Store, recipe: Recipe, causes: dict[str, str]
-    ) -> extraction.Extraction:
+    def _extract(self, store: Store, recipe: Recipe, causes: dict[str, str]) -> updating.Extraction:
         """Bring the store up to date for the tracks that have not failed already."""
         if not recipe.features:
-            return extraction.Extraction()
+            return updating.Extraction()
         paths = [entry.path for entry in self.entries if entry.path not in causes]
-        state = extraction.survey(paths, recipe, store)
+        state = updating.survey(paths, recipe, store)
         if self.strict and (causes or state.causes):
             self._report(causes | state.causes)
         log.info("%d tracks stored, %d to read", len(state.records), len(state.pending))
-        extraction.complete(
+        updating.complete(
             state, recipe, store, self.executor, self.progress, self.execution.timeout
         )
         return state

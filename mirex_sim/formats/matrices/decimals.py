@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mirex_sim.compiled import part
+from mirex_sim._kernels import inlined
 
 # The longest that a number can be: 0.000123456789 or 1.23456789e-05.
 MAX_LENGTH = 14
@@ -13,14 +13,14 @@ _TRIPLES = np.frombuffer("".join(f"{n:03}" for n in range(1000)).encode(), np.ui
 _ZERO, _POINT, _E, _MINUS, _PLUS = b"0.e-+"
 
 
-@part
+@inlined
 def put(text: np.ndarray, at: int, byte: int) -> int:
     """Like the others here, writes into `text` at `at`, and returns where it stopped."""
     text[np.uint64(at)] = byte  # unsigned, so that Numba does not check for a negative index
     return at + 1
 
 
-@part
+@inlined
 def put_integer(text: np.ndarray, at: int, value: int) -> int:
     unit = 1
     while unit * 10 <= value:
@@ -31,7 +31,7 @@ def put_integer(text: np.ndarray, at: int, value: int) -> int:
     return at
 
 
-@part
+@inlined
 def _put_nine_digits(text: np.ndarray, at: int, digits: int) -> int:
     rest, thousand = np.uint64(digits), np.uint64(1000)
     for triple in (rest // (thousand * thousand), rest // thousand % thousand, rest % thousand):
@@ -40,7 +40,7 @@ def _put_nine_digits(text: np.ndarray, at: int, digits: int) -> int:
     return at
 
 
-@part
+@inlined
 def put_distance(text: np.ndarray, at: int, value: np.float32) -> int:
     """Nine significant digits, which tell any two float32 apart. `value` is finite, from 0 up."""
     if value == 0:

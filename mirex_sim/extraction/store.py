@@ -190,7 +190,7 @@ def stored_calibration(scratch: StrPath, key: str) -> dict[str, np.ndarray] | No
     return None
 
 
-def offer_calibration(scratch: StrPath, key: str, arrays: dict[str, np.ndarray]) -> None:
+def try_keeping_calibration(scratch: StrPath, key: str, arrays: dict[str, np.ndarray]) -> None:
     """Keep it if the store can: a read-only or full scratch folder costs later queries time."""
     try:
         with Store(scratch) as store:

@@ -6,17 +6,17 @@ import os
 import numpy as np
 import pandas as pd
 
-from mirex_sim import audio
-from mirex_sim.analysis import analyse
-from mirex_sim.collection import Execution, Tracks, gather, identity_of, listed
-from mirex_sim.distances.space import Space
+from mirex_sim._runtime.executors import Executor
 from mirex_sim.errors import AudioError, MirexError
-from mirex_sim.executors import Executor
+from mirex_sim.extraction.analysis import analyse
+from mirex_sim.extraction.collection import Execution, Tracks, gather, identity_of, listed
+from mirex_sim.extraction.store import stored_calibration, try_keeping_calibration
+from mirex_sim.formats import audio
 from mirex_sim.formats.embeddings import Embeddings
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.lists import locate
+from mirex_sim.neighbours.space import Space
 from mirex_sim.progress import Progress
-from mirex_sim.store import offer_calibration, stored_calibration
 from mirex_sim.systems import System
 from mirex_sim.systems.loader import load_system
 
@@ -53,7 +53,7 @@ class Index:
             )
             self._space.fit_proximity()
         if self._space.calibration.keys() != (stored or {}).keys():
-            offer_calibration(scratch, key, self._space.calibration)
+            try_keeping_calibration(scratch, key, self._space.calibration)
 
     def similar(self, query: StrPath, k: int = 10) -> pd.DataFrame:
         """The k nearest tracks, less the query's own file, nearest first.

@@ -1,0 +1,1 @@
+"""A list of tracks to feature tables: the workers and the store."""

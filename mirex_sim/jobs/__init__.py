@@ -1,0 +1,1 @@
+"""What users call: each job takes files or arrays through the stages."""
