@@ -32,7 +32,7 @@ def place_in_song(samples):
 def test_every_encoding_gives_the_clip_or_its_centre(tmp_path, name):
     ENCODINGS[name](tmp_path / name, SONG)
     for seconds in (60, 2):
-        samples, truncated = load(tmp_path / name, seconds)
+        samples, truncated, *_ = load(tmp_path / name, seconds)
         assert not truncated
         assert len(samples) / RATE == pytest.approx(min(seconds, 6), abs=0.1)
         assert np.abs(samples).max() == 1
@@ -50,7 +50,7 @@ def test_a_truncated_file_is_used_as_far_as_it_goes(tmp_path, name, seconds):
     path = tmp_path / name
     ENCODINGS.get(name, with_soundfile(44100, 2))(path, SONG)
     os.truncate(path, int(path.stat().st_size * 0.45))
-    samples, truncated = load(path, seconds)
+    samples, truncated, *_ = load(path, seconds)
     assert truncated
     assert 1.4 < len(samples) / RATE < 3
     assert place_in_song(samples) < 1.5

@@ -35,8 +35,12 @@ _FFMPEG_OPTIONS = {
 
 
 class Audio(NamedTuple):
-    samples: np.ndarray
+    """The excerpt of a track that is analysed."""
+
+    samples: np.ndarray  # mono, 22,050 Hz, float32, peak 1
     truncated: bool
+    source: np.ndarray  # mono, at `source_rate`, of any type and scale
+    source_rate: int
 
 
 class _Decoded(NamedTuple):
@@ -83,16 +87,32 @@ def load(path: str, excerpt_seconds: float) -> Audio:
     )
     if len(frames) == 0:
         raise AudioError(_NO_AUDIO)
+    return _prepared(frames, rate, truncated)
+
+
+def from_samples(samples: np.ndarray, rate: int, excerpt_seconds: float) -> Audio:
+    """What `load` gives for a file that holds `samples`: (frames,) or (frames, channels)."""
+    frames = np.asarray(samples)
+    if frames.ndim not in (1, 2) or frames.dtype.kind not in "fi":
+        raise AudioError(
+            "samples must be floats or signed integers: (frames,) or (frames, channels)"
+        )
+    frames = frames[:, None] if frames.ndim == 1 else frames
+    start, count = _excerpt(len(frames), rate, frames.shape[1], excerpt_seconds)
+    return _prepared(frames[start : start + count].astype(np.float32, copy=False), rate, False)
+
+
+def _prepared(frames: np.ndarray, rate: int, truncated: bool) -> Audio:
     if len(frames) < MIN_SECONDS * rate:
         raise AudioError(f"too short: {len(frames) / rate:.3f} s, and {MIN_SECONDS} s is needed")
     with np.errstate(invalid="ignore", over="ignore"):
-        samples = _mix(frames)
+        samples = source = _mix(frames)
     if rate != SAMPLE_RATE:
         samples = soxr.resample(samples.astype(np.float32, copy=False), rate, SAMPLE_RATE)
     peak = max(float(samples.max()), -float(samples.min()))
     if not np.isfinite(peak):
         raise AudioError("holds NaN or infinite samples")
-    return Audio(np.divide(samples, peak or 1, dtype=np.float32), truncated)
+    return Audio(np.divide(samples, peak or 1, dtype=np.float32), truncated, source, rate)
 
 
 def _mix(frames: np.ndarray) -> np.ndarray:
