@@ -4,25 +4,17 @@ from typing import NamedTuple
 
 from mirex_sim.evaluation.comparison import Comparison
 from mirex_sim.evaluation.reports import comparison_tables as tables
+from mirex_sim.evaluation.reports.listening_tables import listening_sections
 from mirex_sim.evaluation.reports.published_tables import published_tables
 from mirex_sim.evaluation.reports.system_tables import (
     describe_collection,
     evaluation_tables,
     hubs_table,
 )
-from mirex_sim.evaluation.reports.table import Table
+from mirex_sim.evaluation.reports.table import Section, Table
 from mirex_sim.evaluation.scoring import Evaluation
-from mirex_sim.evaluation.significance import Significance
 
 Reportable = Evaluation | Comparison
-
-
-class Section(NamedTuple):
-    """A table, and what a page draws beside it: a test's ranks, or precision against k."""
-
-    table: Table
-    test: Significance | None = None
-    curves: bool = False
 
 
 class Contents(NamedTuple):
@@ -60,14 +52,7 @@ def contents(result: Reportable) -> Contents:
     if len(systems) > 1 and (untested := [s.name for s in systems if s.query_scores is None]):
         notes.append(f"Not tested for significance, for want of a top 5: {', '.join(untested)}.")
 
-    listening = []
-    for graded in result.listening_tests:
-        listening.append(Section(tables.listening_table(graded, result.genre_shares)))
-        if test := graded.significance:
-            title = f"{graded.scale.upper()} ({graded.source})"
-            listening.append(Section(tables.significance_table(title, test), test))
-    listening += [Section(tables.summary_table(*summary)) for summary in result.summaries.items()]
-
+    listening = listening_sections(result)
     past = tables.other_report_tables(result)
     past += [table for entry in result.published for table in published_tables(entry)]
     subtitle = describe_collection(systems[0]) if systems else ""

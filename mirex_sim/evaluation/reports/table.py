@@ -4,6 +4,8 @@ import math
 import re
 from typing import NamedTuple
 
+from mirex_sim.evaluation.significance import Significance
+
 NOT_AVAILABLE = "n/a"
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -41,6 +43,14 @@ class Table(NamedTuple):
             [cell.text if isinstance(cell, Number) else printable(cell) for cell in row]
             for row in self.rows
         ]
+
+
+class Section(NamedTuple):
+    """A table, and what a page draws beside it: a test's ranks, or precision against k."""
+
+    table: Table
+    test: Significance | None = None
+    curves: bool = False
 
 
 def number(value: float | None, spec: str = ".2f") -> Number:
