@@ -6,17 +6,19 @@ from typing import Any
 import numba
 import numpy as np
 
+from mirex_sim._kernels.cache import cached
+
 Kernel = Callable[..., Any]
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Kernel) -> Kernel:
-    """Compile on first call. Numba caches beside the source or, if that is read-only, per user."""
-    try:
-        return numba.njit(function, cache=True, **_OPTIONS)
-    except RuntimeError:  # neither place is writable, and NUMBA_CACHE_DIR names no other
-        return numba.njit(function, **_OPTIONS)
+    """Compile on first call, and keep the code until it or anything that it uses is edited.
+
+    A kernel checks no bounds, so its caller checks shapes, sizes and values first.
+    """
+    return cached(numba.njit(function, **_OPTIONS))
 
 
 def inlined(function: Kernel) -> Kernel:

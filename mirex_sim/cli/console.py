@@ -2,10 +2,13 @@
 
 import io
 import logging
+import os
+import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from mirex_sim.progress import Advance, Progress
 
@@ -18,14 +21,56 @@ class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
         # Looked up each time: a progress bar replaces sys.stderr while it is drawn.
-        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+        print(prefix + with_options(record.getMessage()), file=sys.stderr, flush=True)
+
+
+def with_options(message: str) -> str:
+    """A library's message, with the arguments that it names turned into the command's options.
+
+    >>> with_options("pass `label_columns=`, `similarities=True`, `mp=False` or `on_error='pad'`")
+    'pass --label-columns, --similarities, --no-mp or --on-error pad'
+    """
+
+    def option(match: re.Match[str]) -> str:
+        name, value = match[1].replace("_", "-"), match[2].strip("'\"")
+        if value in ("", "True"):
+            return f"--{name}"
+        return f"--no-{name}" if value == "False" else f"--{name} {value}"
+
+    return re.sub(r"`([a-z][a-z0-9_]*)=([^`]*)`", option, message)
+
+
+class _Stream(io.FileIO):
+    """A standard stream that drops all text after its first error, and raises no `harmless` one."""
+
+    def __init__(self, descriptor: int, harmless: type[OSError]) -> None:
+        super().__init__(descriptor, "w", closefd=False)
+        self._harmless = harmless
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), self.fileno())
+            if isinstance(error, self._harmless):
+                return len(data)
+            raise
 
 
 def start() -> None:
-    """Show the package's log, and print file names as the bytes that they came as."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+    """Show the package's log, and print file names as the bytes that they came as.
+
+    Neither a reader that has left nor a message that cannot be shown fails the work.
+    """
+    # A closed stream's number would go to the next file opened, and messages into that file.
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    sys.stdout, sys.stderr = (
+        io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "surrogateescape", line_buffering=True)
+        for raw in (_Stream(1, BrokenPipeError), _Stream(2, OSError))
+    )
     logger = logging.getLogger("mirex_sim")
     logger.setLevel(logging.INFO)
     logger.addHandler(_Messages())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
+from importlib import metadata
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,23 @@ from mirex_sim.formats.audio import SAMPLE_RATE
 
 Algorithm = Callable[[np.ndarray], np.ndarray]
 
+_DISTRIBUTIONS = ("essentia", "essentia-tensorflow")
 
-def _configure(name: str, **parameters: Any) -> Algorithm:
-    # `essentia.standard` wraps this same class, but spends a second of every worker's start on
-    # building all its other algorithms.
+
+@cache
+def essentia_version() -> str | None:
+    """The version of the distribution that provides Essentia, or None if none is installed."""
+    found = (x for name in _DISTRIBUTIONS for x in metadata.distributions(name=name))
+    return next((distribution.version for distribution in found), None)
+
+
+def configure(name: str, **parameters: Any) -> Algorithm:
+    """One of Essentia's standard algorithms, as a function of one float32 array.
+
+    Each parameter must have the type that Essentia declares: 22050.0, not 22050, for a real one.
+    """
+    # The only use of Essentia's private interface. `essentia.standard` wraps this same class, but
+    # first builds all its other algorithms, which takes as long as analysing 150 clips.
     from essentia import _essentia
 
     algorithm = _essentia.Algorithm(name)
@@ -38,18 +52,18 @@ class LinearMap:
 @cache
 def hann(size: int) -> Algorithm:
     """Symmetric, and scaled so that a full-scale sine has magnitude 1."""
-    return _configure("Windowing", type="hann", size=size, zeroPhase=False)
+    return configure("Windowing", type="hann", size=size, zeroPhase=False)
 
 
 @cache
 def magnitudes(size: int) -> Algorithm:
-    return _configure("Spectrum", size=size)
+    return configure("Spectrum", size=size)
 
 
 @cache
 def mel_bands(size: int, count: int) -> LinearMap:
     bins = size // 2 + 1
-    algorithm = _configure(
+    algorithm = configure(
         "MelBands",
         inputSize=bins,
         sampleRate=float(SAMPLE_RATE),
@@ -66,11 +80,11 @@ def mel_bands(size: int, count: int) -> LinearMap:
 def band_sums(size: int, first_bins: Iterable[int]) -> LinearMap:
     """Sums of adjacent bins. The last of `first_bins` is the first that belongs to no band."""
     edges = np.fromiter(first_bins, np.float32) * np.float32(SAMPLE_RATE / size)
-    energies = _configure("FrequencyBands", frequencyBands=edges, sampleRate=float(SAMPLE_RATE))
+    energies = configure("FrequencyBands", frequencyBands=edges, sampleRate=float(SAMPLE_RATE))
     # FrequencyBands squares its input.
     return LinearMap(lambda values: energies(np.sqrt(values)), size // 2 + 1)
 
 
 @cache
 def dct(size: int, count: int) -> LinearMap:
-    return LinearMap(_configure("DCT", inputSize=size, outputSize=count), size)
+    return LinearMap(configure("DCT", inputSize=size, outputSize=count), size)
