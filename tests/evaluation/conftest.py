@@ -1,32 +1,57 @@
-import os
-import shutil
+"""Browsers for the tests of pages. A test that takes `page` runs in Chromium.
+
+Mark it with `@in_both_browsers`, from `tests.evaluation.browsers`, to run it in Firefox too.
+"""
 
 import pytest
 
-BROWSER_FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
-]
+from tests.evaluation.browsers import LAUNCHERS
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browsers():
+    """Gives a browser by its name, started when it is first asked for."""
     playwright = pytest.importorskip("playwright.sync_api")
-    programs = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    if not (program := next(filter(None, programs), None)):
-        pytest.skip("no Chromium is installed")
-    flags = BROWSER_FLAGS + ["--no-sandbox"] * (os.geteuid() == 0)
+    started = {}
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=flags)
+
+        def browser(name):
+            if name not in started:
+                started[name] = LAUNCHERS[name](driver)
+            return started[name]
+
+        yield browser
+        for running in started.values():
+            running.close()
 
 
 @pytest.fixture
-def page(browser):
-    """A page with no network. A script error, or a request for anything else, fails the test."""
-    context = browser.new_context(offline=True)
-    page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda sent: sent.url.startswith("http") and faults.append(sent.url))
-    yield page
-    context.close()
+def browser(browsers, request):
+    return browsers(getattr(request, "param", "chromium"))
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page as on another computer, with Playwright's options for a context.
+
+    A script error, or a request for anything on a network, fails the test.
+    """
+    contexts, faults = [], []
+
+    def open_page(**options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(20_000)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda sent: sent.url.startswith("http") and faults.append(sent.url))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
