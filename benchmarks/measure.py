@@ -1,18 +1,13 @@
 """What a whole mirex-sim process costs, and how the benchmarks print it."""
 
+import os
+import shlex
 import sys
-import threading
-import time
 import timeit
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
-import psutil
-
-_SAMPLE_SECONDS = 0.1  # more often would take a share of the cores that are being timed
+from mirex_sim._runtime.processes import run_process
 
 
 class Usage(NamedTuple):
@@ -24,32 +19,11 @@ class Usage(NamedTuple):
 def measure(*arguments: object, env: dict[str, str] | None = None, pinned: bool = False) -> Usage:
     """`pinned` holds the process and its workers to one core."""
     command = [sys.executable, "-m", "mirex_sim", *map(str, arguments)]
-    ended = threading.Event()
-    with ThreadPoolExecutor(1) as watcher:
-        start = time.perf_counter()
-        process = psutil.Popen(command, stdout=DEVNULL, stderr=PIPE, env=env, text=True)
-        if pinned:
-            process.cpu_affinity(process.cpu_affinity()[:1])
-        peak = watcher.submit(_peak_bytes, process, ended)
-        try:
-            _, messages = process.communicate()
-        finally:
-            ended.set()
-        seconds = time.perf_counter() - start
-    if process.returncode:
-        sys.exit(f"failed: {' '.join(command)}\n{messages}")
-    return Usage(seconds, peak.result() / 1e6)
-
-
-def _peak_bytes(process: psutil.Process, ended: threading.Event) -> int:
-    peak = samples = 0
-    while not ended.wait(_SAMPLE_SECONDS):
-        with suppress(psutil.NoSuchProcess):
-            if samples % 10 == 0:  # finding the workers costs more than reading their size
-                family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        samples += 1
-    return peak
+    cores = [min(os.sched_getaffinity(0))] if pinned else []
+    finished = run_process(command, env=env, cores=cores, lightly=True)
+    if finished.status:
+        sys.exit(f"failed: {shlex.join(command)}\n{finished.output.decode(errors='replace')}")
+    return Usage(finished.seconds, finished.peak_bytes / 1e6)
 
 
 def medians(*runs: Callable[[], Usage], rounds: int = 3) -> list[Usage]:
