@@ -8,7 +8,14 @@ import numpy as np
 
 from mirex_sim.errors import FormatError
 from mirex_sim.formats.files import StrPath
-from mirex_sim.formats.matrices import FullMatrix, Matrix, SparseMatrix, read_matrix
+from mirex_sim.formats.matrices import (
+    FullMatrix,
+    Matrix,
+    QueryMatrix,
+    SparseMatrix,
+    failed_tracks,
+    read_matrix,
+)
 from mirex_sim.formats.matrices.faults import Faults, describe
 from mirex_sim.formats.names import file_name, match_names
 
@@ -33,8 +40,7 @@ class Validation(Faults):
     def __init__(self, path: StrPath) -> None:
         super().__init__(path)
         self.findings: dict[str, Finding] = {}
-        self.matrix: Matrix | None = None
-        self.readable = True
+        self.matrix: Matrix | QueryMatrix | None = None
 
     @property
     def valid(self) -> bool:
@@ -57,11 +63,16 @@ class Validation(Faults):
             finding.cases.append((line, describe(cause, detail)))
 
 
-def validate(path: StrPath, tracks: Sequence[str] | None = None) -> Validation:
-    """Check a file and, given the collection's `tracks`, that it has those and no others."""
+def validate(
+    path: StrPath, tracks: Sequence[str] | None = None, *, queries_only: bool = False
+) -> Validation:
+    """Check a file and, given the collection's `tracks`, that it has those and no others.
+
+    `queries_only` allows tracks without a row, as MIREX's cover-song task does.
+    """
     result = Validation(path)
     try:
-        matrix = read_matrix(path, faults=result)
+        matrix = read_matrix(path, queries_only=queries_only, faults=result)
     except FormatError as error:
         result.unreadable(error.line, error.cause)
         return result
@@ -72,20 +83,26 @@ def validate(path: StrPath, tracks: Sequence[str] | None = None) -> Validation:
         result.matrix = matrix
         if isinstance(matrix, FullMatrix):
             _check_full(matrix, result)
-        else:
+        elif isinstance(matrix, SparseMatrix):
             _check_sparse(matrix, result)
     return result
 
 
-def _check_names(matrix: Matrix, result: Validation) -> None:
-    ids: dict[str, tuple[str, int]] = {}
-    for track, line in zip(matrix.tracks, matrix.lines, strict=True):
+def _lines(matrix: Matrix | QueryMatrix) -> Sequence[int | None]:
+    """Where the file names each track. An .npz has no lines."""
+    return matrix.lines or [None] * len(matrix.tracks)
+
+
+def _check_names(matrix: Matrix | QueryMatrix, result: Validation) -> None:
+    ids: dict[str, int] = {}
+    lines = _lines(matrix)
+    for place, (track, line) in enumerate(zip(matrix.tracks, lines, strict=True)):
         mirex_id = _MIREX_SUFFIX.sub("", file_name(track).lower())
-        first, first_line = ids.setdefault(mirex_id, (track, line))
-        detail = f"{track}, as on line {first_line}"
-        if first_line != line and first == track:
+        first = ids.setdefault(mirex_id, place)
+        detail = f"{track}, as on line {lines[first]}" if line else track
+        if first != place and matrix.tracks[first] == track:
             result.against_contract(line, "a track is listed twice", detail)
-        elif first_line != line:
+        elif first != place:
             cause = "MIREX's evaluator ignores folder, case and extension, and stops at equal names"
             result.unusual(line, cause, detail)
         if len(mirex_id) < 3:
@@ -98,9 +115,11 @@ def _check_names(matrix: Matrix, result: Validation) -> None:
             result.unusual(line, "a path, where the sparse form asks for the file name alone")
 
 
-def _check_collection(matrix: Matrix, tracks: Sequence[str], result: Validation) -> None:
+def _check_collection(
+    matrix: Matrix | QueryMatrix, tracks: Sequence[str], result: Validation
+) -> None:
     places = match_names(matrix.tracks, tracks)
-    for track, line, place in zip(matrix.tracks, matrix.lines, places, strict=True):
+    for track, line, place in zip(matrix.tracks, _lines(matrix), places, strict=True):
         if place is None:
             result.against_contract(line, "a track matches no single entry of the list", track)
     for place in sorted(set(range(len(tracks))).difference(places)):
@@ -110,12 +129,21 @@ def _check_collection(matrix: Matrix, tracks: Sequence[str], result: Validation)
 def _check_full(matrix: FullMatrix, result: Validation) -> None:
     distances = matrix.distances
     bounds = distances.min(), distances.max()
+    if not matrix.lines:  # text has had these checks, line by line
+        if bounds[0] < 0:
+            result.against_contract(None, "a negative distance", str(bounds[0]))
+        if distances.diagonal().any():
+            result.against_contract(None, "the diagonal is not zero")
+    lines = _lines(matrix)
+    for track in np.flatnonzero(failed_tracks(distances)):
+        cause = "a track is at one large distance from all others, as if it had failed"
+        result.unusual(lines[track], cause, matrix.tracks[track])
     for query, row in enumerate(distances):
         if (
             np.abs(row[:query] / 2 - distances[:query, query] / 2) > 1e-6 * np.abs(row[:query])
         ).any():
-            result.unusual(matrix.lines[query], "this track's distances to and from others differ")
-        _check_ties(np.delete(row, query), bounds, matrix.lines[query], result)
+            result.unusual(lines[query], "this track's distances to and from others differ")
+        _check_ties(np.delete(row, query), bounds, lines[query], result)
 
 
 def _check_sparse(matrix: SparseMatrix, result: Validation) -> None:
@@ -135,7 +163,7 @@ def _check_sparse(matrix: SparseMatrix, result: Validation) -> None:
 
 
 def _check_ties(
-    row: np.ndarray, bounds: tuple[float, float], line: int, result: Validation
+    row: np.ndarray, bounds: tuple[float, float], line: int | None, result: Validation
 ) -> None:
     """The evaluator ranks by 1 - (d - min)/max in single precision."""
     near = np.unique(np.sort(row)[:_DEEPEST_RANK])

@@ -77,6 +77,8 @@ def test_odd_names_and_lone_tracks(tmp_path, write, tracks):
 
 @given(arrays(float, (3, 3), elements=st.floats(allow_nan=False, allow_infinity=False)))
 def test_numbers_are_read_exactly(tmp_path_factory, distances):
+    distances[[0, 2], [2, 0]] = 1  # no lone triangle
+    np.fill_diagonal(distances, distances.min())  # and no similarities
     path = save(tmp_path_factory.getbasetemp() / "exact.txt", full_text(TRACKS, distances))
     np.testing.assert_array_equal(read_matrix(path).distances, distances)
 
