@@ -2,7 +2,7 @@
 
 Weight decay left nine tenths of the first layer's filters giving constants, so only the live ones
 are computed. Their shapes suit ONNX Runtime's convolution badly, so `_timbral` and `_temporal`
-rearrange them. Between layers, values are (1, channels, 1, frames).
+rearrange them. Their input is (1, 1, frames, bands); later values are (1, channels, 1, frames).
 """
 
 import numpy as np
@@ -25,7 +25,7 @@ def convert(weights: Checkpoint) -> bytes:
     Its outputs are `dense`, (1, 200); `embedding`, the same after a ReLU; and `logits`, (1, 50).
     """
     graph = Graph()
-    mel = _normalised(graph, graph.add("Reshape", "mel", [_FRAMES, _BANDS]), weights, 0)
+    mel = _normalised(graph, graph.add("Unsqueeze", "mel", [0]), weights.normalisation(0))
     first, expansion = _first_layer(graph, mel, weights)
     layers = [first]
     for number, name in enumerate(_MIDDLE_LAYERS, 6):
@@ -34,7 +34,7 @@ def convert(weights: Checkpoint) -> bytes:
         kernel = kernel if residual else expansion @ kernel
         reach = len(kernel) // 2
         sums = graph.add("Conv", layers[-1], kernel.T[:, :, None], bias, pads=[0, reach, 0, reach])
-        values = _channels_normalised(graph, graph.add("Relu", sums), weights.normalisation(number))
+        values = _normalised(graph, graph.add("Relu", sums), weights.normalisation(number))
         layers.append(graph.add("Add", values, layers[-1]) if residual else values)
     _dense_layers(graph, layers, expansion, weights)
     outputs = {"embedding": [1, 200], "dense": [1, 200], "logits": [1, 50]}
@@ -57,10 +57,10 @@ def _first_layer(graph: Graph, mel: str, weights: Checkpoint) -> tuple[str, np.n
         peaks = _temporal if kernel.shape[1] == 1 else _timbral
         values = peaks(graph, mel, kernel[..., live] * sign)
         values = graph.add("Reshape", values, [1, -1, 1, _FRAMES])
-        values = _channels_normalised(graph, values, Normalisation(sign, bias[live]))
+        values = _normalised(graph, values, Normalisation(sign, bias[live]))
         values = graph.add("Relu", values)
         channels.append(
-            _channels_normalised(graph, values, Normalisation(scale[live], shift[live]))
+            _normalised(graph, values, Normalisation(scale[live], shift[live]))
         )
     live = np.concatenate(alive)
     expansion = np.vstack([np.eye(len(live))[live], np.concatenate(constants)])
@@ -82,7 +82,8 @@ def _timbral(graph: Graph, mel: str, kernel: np.ndarray) -> str:
     offsets = np.arange(middle, -0.5, -1)
     forward = np.exp(-1j * np.outer(angles, np.arange(_BANDS)))
     forward = np.stack([forward.real, forward.imag], axis=1).reshape(_BANDS, _BANDS)
-    spectra = graph.add("Reshape", graph.add("Gemm", forward, mel, transB=1), [1, _BANDS, _FRAMES])
+    spectra = graph.add("Gemm", forward, graph.add("Flatten", mel, axis=3), transB=1)
+    spectra = graph.add("Unsqueeze", spectra, [0])
     responses = np.exp(1j * np.outer(angles, np.arange(width) + middle)) / bins
     responses = np.einsum("bw,twf->bft", responses, kernel)
     halves = []
@@ -95,7 +96,8 @@ def _timbral(graph: Graph, mel: str, kernel: np.ndarray) -> str:
         products = graph.add("Reshape", products, [bins, -1])
         halves.append(graph.add("MatMul", wave(np.outer(offsets, angles)), products))
     larger = graph.add("Add", halves[0], graph.add("Abs", halves[1]))
-    return graph.add("ReduceMax", larger, axes=[0])
+    # ONNX Runtime reduces a middle axis faster than a first one.
+    return graph.add("ReduceMax", graph.add("Reshape", larger, [1, len(offsets), -1]), axes=[1])
 
 
 def _temporal(graph: Graph, mel: str, kernel: np.ndarray) -> str:
@@ -110,7 +112,7 @@ def _temporal(graph: Graph, mel: str, kernel: np.ndarray) -> str:
         delayed[:, delay, delay : delay + taps] = kernel[:, 0].T
     responses = graph.add(
         "Conv",
-        graph.add("Reshape", mel, [1, 1, _FRAMES, _BANDS]),
+        mel,
         delayed.reshape(filters * _BLOCK, 1, -1, 1),
         strides=[_BLOCK, 1],
         pads=[(taps - 1) // 2, 0, taps // 2 + -_FRAMES % _BLOCK, 0],
@@ -142,11 +144,6 @@ def _folded(before: Normalisation, dense: Layer) -> Layer:
     return Layer(before.scale[:, None] * dense.kernel, dense.bias + before.shift @ dense.kernel)
 
 
-def _normalised(graph: Graph, values: str, weights: Checkpoint, number: int) -> str:
-    scale, shift = weights.normalisation(number)
-    return graph.add("Add", graph.add("Mul", values, scale), shift)
-
-
-def _channels_normalised(graph: Graph, values: str, normalisation: Normalisation) -> str:
+def _normalised(graph: Graph, values: str, normalisation: Normalisation) -> str:
     mean, variance = np.zeros_like(normalisation.scale), np.ones_like(normalisation.scale)
     return graph.add("BatchNormalization", values, *normalisation, mean, variance, epsilon=0.0)

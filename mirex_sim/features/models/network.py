@@ -37,7 +37,7 @@ class Network:
     def __init__(
         self, path: Path, cells: tuple[int, ...], length: int | None, output: str | None
     ) -> None:
-        self._path = path
+        self.path = path
         self._session = _session(path)
         inputs = self._session.get_inputs()
         if len(inputs) != 1 or inputs[0].type != "tensor(float)":
@@ -54,7 +54,7 @@ class Network:
         sizes = [size if isinstance(size, int) else None for size in inputs[0].shape]
         self._shape = self._input_shape(sizes, cells, length)
         self._batch = self._shape[0] if len(sizes) > 1 + len(cells) else 1
-        self.length = self._shape[-1 - len(cells)]
+        self.patch_shape = self._shape[-1 - len(cells) :]
 
     def embed(self, patches: np.ndarray) -> np.ndarray:
         """(patches, values) for (patches, length, *cells).
@@ -81,14 +81,10 @@ class Network:
     ) -> tuple[int, ...]:
         leading, trailing = sizes[: -1 - len(cells)], sizes[-1 - len(cells) :]
         length = length or (trailing[0] if trailing else None)
-        patch = (length, *cells)
-        fits = len(trailing) == len(patch) and all(
-            size in (None, wanted)
-            for size, wanted in zip(
-                sizes[::-1], (*patch[::-1], *[1] * len(leading[1:])), strict=False
-            )
+        fits = len(trailing) == 1 + len(cells) and all(
+            size in (None, wanted) for size, wanted in zip(trailing, (length, *cells), strict=True)
         )
-        if not fits:
+        if not fits or not {*leading[1:]} <= {None, 1}:
             shape = ", ".join(map(str, ("batch", length or "patch_length", *cells)))
             raise self._fault(
                 f"the settings 'input' and 'patch_length' give patches of ({shape}), "
@@ -103,7 +99,7 @@ class Network:
             ", ".join(f"{end.name!r} {_described(end)}" for end in ends)
             for ends in (self._session.get_inputs(), self._session.get_outputs())
         )
-        return FormatError(self._path, f"{cause}. Its inputs: {inputs}. Its outputs: {outputs}")
+        return FormatError(self.path, f"{cause}. Its inputs: {inputs}. Its outputs: {outputs}")
 
 
 def content_hash(path: Path) -> str:
