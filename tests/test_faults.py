@@ -148,5 +148,5 @@ def test_too_much_is_refused_under_a_cap_on_memory(tmp_path, out, count, refusal
 def test_a_matrix_that_the_disk_cannot_hold_is_refused(tmp_path, music, out, monkeypatch):
     usage = shutil.disk_usage(tmp_path)._replace(free=1000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
-    with pytest.raises(MirexError, match=r"GB of disk.*--sparse"):
+    with pytest.raises(MirexError, match=r"GB of disk.*`sparse=100`"):
         run(tmp_path, music, out)

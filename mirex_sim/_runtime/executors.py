@@ -113,7 +113,7 @@ class ClusterExecutor(Executor):
         try:
             import distributed
         except ImportError as error:
-            raise MirexError("--scheduler needs Dask: pip install 'mirex-sim[cluster]'") from error
+            raise MirexError("`scheduler=` needs Dask: pip install 'mirex-sim[cluster]'") from error
         try:
             self._client = distributed.Client(address, set_as_default=False)
         except (OSError, ValueError) as error:
