@@ -9,10 +9,10 @@ usage: run_mirex.sh [-numThreads N] [OPTIONS] SCRATCH LIST OUT
        run_mirex.sh -query [-numThreads N] [OPTIONS] SCRATCH LIST OUT
        run_mirex.sh --demo         a first run, on synthetic music
        run_mirex.sh --self-test    the tests
-       run_mirex.sh --setup        only make the environment, and say where it is
+       run_mirex.sh --setup        make the environment, fetch the model and compile; print its folder
 
 OPTIONS are those of `mirex-sim run`, among them:
-  --system NAME|FILE   ensemble (the default), gaussian, fusion or a YAML file
+  --system NAME|FILE   ensemble (the default), gaussian, fusion, neural or a YAML file
   --mp, --no-mp        Mutual Proximity
   --sparse K           write only each track's K nearest
   --on-error MODE      skip (the default), fail or pad
@@ -35,23 +35,37 @@ while [[ -L $script ]]; do
 done
 root=$(CDPATH='' cd -P -- "$(dirname -- "$script")" && pwd)
 
-# is_ready PYTHON EXTRA: has it mirex-sim installed and, if EXTRA is `test`, the test tools?
+# is_ready PYTHON EXTRA: has it mirex-sim, with all that this checkout and its EXTRA need?
 is_ready() {
     "$1" -P -c '
-import importlib.metadata, importlib.util, sys
-importlib.metadata.distribution("mirex-sim")
-needed = ["numba"] + ["hypothesis", "playwright", "psutil", "xdist"] * (sys.argv[1] == "test")
-sys.exit(not all(map(importlib.util.find_spec, needed)))' "$2" 2>/dev/null
+import configparser, importlib.metadata, re, sys
+setup = configparser.ConfigParser()
+setup.read(sys.argv[1], "utf-8")
+needed = setup["options"]["install_requires"] + setup["options.extras_require"].get(sys.argv[2], "")
+for name in ["mirex-sim", *re.findall(r"^([\w-]+)[^;\n]*$", needed, re.MULTILINE)]:
+    importlib.metadata.distribution(name)' "$root/setup.cfg" "$2" 2>/dev/null
+}
+
+# has_wheels PYTHON: can it make an environment, and do the dependencies have wheels for it?
+has_wheels() {
+    "$1" -c '
+import ensurepip, platform, sys, sysconfig
+usual = platform.python_implementation() == "CPython"
+usual &= not sysconfig.get_config_var("Py_GIL_DISABLED")
+if sys.platform == "darwin":
+    usual &= platform.machine() == "arm64"
+sys.exit(not (usual and (3, 11) <= sys.version_info[:2] <= (3, 14)))' 2>/dev/null
 }
 
 # install ENVIRONMENT EXTRA
 install() {
     local base source
     for base in "${MIREX_SIM_PYTHON:-python3}" python3.{13,12,11,14} ""; do
-        [[ -n $base ]] || fail 1 "Python 3.11 or later is needed; name one in MIREX_SIM_PYTHON"
-        "$base" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+        [[ -n $base ]] ||
+            fail 1 "Python 3.11 to 3.14, with its venv module, is needed; name one in MIREX_SIM_PYTHON"
+        has_wheels "$base" && break
     done
-    echo "Setting up $1; this happens once." >&2
+    echo "Setting up $1 with $base; this happens once." >&2
     mkdir -p "$1" || fail 1 "cannot make $1; name a writable folder in MIREX_SIM_ENV"
     if command -v flock >/dev/null; then # a lab may start several jobs at once
         exec 9>"$1/.lock"
@@ -66,12 +80,20 @@ install() {
         status=$?
     rm -rf "$source"
     exec 9>&-
-    ((status == 0)) || fail 1 "pip failed; without a network, see $root/docs/install.md"
+    ((status == 0)) || fail 1 "pip failed; for the platforms, or no network, see $root/docs/install.md"
 }
 
-# find_python EXTRA: sets `python`, and has it run this checkout's code.
+# prepare: fetch the model and compile the kernels. Each is quick if it is done already.
+prepare() {
+    "$python" -P -m mirex_sim model install >&2 ||
+        echo "warning: the neural system lacks its model; the others work. See docs/install.md" >&2
+    "$python" -P -m mirex_sim compile >&2 ||
+        echo "warning: the kernels could not be compiled ahead of their use" >&2
+}
+
+# find_python EXTRA [prepare]: sets `python`, and has it run this checkout's code.
 find_python() {
-    local versions environment
+    local versions environment is_new=
     versions=$(cat "$root/setup.cfg" "$root/constraints.txt" | cksum)
     environment=${XDG_CACHE_HOME:-${HOME:-.}/.cache}/mirex-sim/env-${versions%% *}
     environment=${MIREX_SIM_ENV:-$environment}
@@ -84,11 +106,13 @@ find_python() {
         if [[ -z $python ]]; then
             install "$environment" "$1"
             python=$environment/bin/python
+            is_new=1
         elif is_ready "$python" "$1"; then
             break
         fi
     done
     export PYTHONPATH=$root${PYTHONPATH:+:$PYTHONPATH}
+    [[ -z $is_new && -z ${2:-} ]] || prepare
 }
 
 case ${1:-} in
@@ -101,7 +125,9 @@ case ${1:-} in
     exit
     ;;
 --setup)
-    find_python ""
+    find_python "" prepare
+    # The environment's `mirex-sim` command runs a copy of the code, which has its own kernels.
+    PYTHONPATH='' "$python" -P -m mirex_sim compile >/dev/null 2>&1 || true
     exec "$python" -c 'import sys; print(sys.prefix)'
     ;;
 --demo)

@@ -102,6 +102,28 @@ def pick(_: Any, low: Any, high: Any, first: Any, step: Any) -> Any:
 
 
 @intrinsic
+def transpose(_: Any, square: Any) -> Any:
+    """Transpose a C-ordered (WIDTH, WIDTH) array in place."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(square)(context, builder, arguments[0]).data
+        first = builder.bitcast(data, context.get_value_type(_LanesType(square.dtype)).as_pointer())
+        addresses = [builder.gep(first, [cgutils.intp_t(row)]) for row in range(WIDTH)]
+        rows = [builder.load(address, align=4) for address in addresses]
+        # Taking the even values, then the odd ones, moves one bit from column number to row number.
+        for _ in range(WIDTH.bit_length() - 1):
+            rows = [
+                _shuffle(builder, rows[row], rows[row + 1], range(parity, 2 * WIDTH, 2))
+                for parity in (0, 1)
+                for row in range(0, WIDTH, 2)
+            ]
+        for row, address in zip(rows, addresses, strict=True):
+            builder.store(row, address, align=4)
+
+    return types.void(square), generate
+
+
+@intrinsic
 def widen(_: Any, value: Any) -> Any:
     """The same lanes in float64."""
 

@@ -1,10 +1,8 @@
 """Where work runs: on this machine's cores, or on a Dask cluster."""
 
+import copy
 import logging
 import math
-import os
-import signal
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,23 +12,12 @@ from typing import Any, Self, TypeVar
 
 import loky
 
-from mirex_sim._runtime.startup import collect_garbage_rarely, import_lean
+from mirex_sim._runtime.workers import Workers
 from mirex_sim.errors import MirexError
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-_WORKER_ENVIRONMENT = {
-    # Each worker has one core.
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    # Otherwise glibc returns each clip's spectra to the system, and the next faults them in again.
-    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
-}
 
 
 class Executor:
@@ -45,7 +32,7 @@ class Executor:
             raise MirexError(f"jobs must be at least 1, not {jobs}")
         self._jobs = min(jobs or cores, cores)
         self._threads = ThreadPoolExecutor(self._jobs)
-        self._processes: loky.ProcessPoolExecutor | None = None
+        self._processes: Workers | None = None
 
     @property
     def jobs(self) -> int:
@@ -56,7 +43,12 @@ class Executor:
         """Like `map`, for large results that serve only as arguments of other tasks."""
         return self.map(function, calls)
 
+    def share(self, value: T) -> T:
+        """What to pass to many tasks in place of a large `value`, so that it travels only once."""
+        return value
+
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        """Start a task that cannot harm its process."""
         return self._threads.submit(function, *arguments)
 
     def isolate(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
@@ -65,9 +57,7 @@ class Executor:
             with suppress(self.lost):
                 return self._processes.submit(function, *arguments)
         self.stop_processes()
-        self._processes = loky.ProcessPoolExecutor(
-            self.jobs, initializer=_start_worker, initargs=[os.getpid()], env=_WORKER_ENVIRONMENT
-        )
+        self._processes = Workers(self.jobs)
         return self._processes.submit(function, *arguments)
 
     def map(self, function: Callable[..., T], calls: Iterable[Iterable[Any]]) -> Iterator[T]:
@@ -81,8 +71,9 @@ class Executor:
             yield running.popleft().result()
 
     def stop_processes(self) -> None:
+        """Free the workers' memory. The next isolated task starts new ones."""
         if self._processes is not None:
-            self._processes.shutdown(kill_workers=True)
+            self._processes.stop()
             self._processes = None
 
     def __enter__(self) -> Self:
@@ -91,19 +82,6 @@ class Executor:
     def __exit__(self, *_: object) -> None:
         self.stop_processes()
         self._threads.shutdown(cancel_futures=True)
-
-
-def _start_worker(parent: int) -> None:
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    # Ctrl-C is the parent's to handle, and `kill -9` gives it no chance to stop its workers.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow_parent, daemon=True).start()
-    collect_garbage_rarely()
-    import_lean("pyfftw")
 
 
 class ClusterExecutor(Executor):
@@ -136,6 +114,9 @@ class ClusterExecutor(Executor):
     def keep(self, function: Callable[..., T], calls: Iterable[Iterable[Any]]) -> Iterator[Any]:
         # The results stay on the workers. Unlike scattered data, they are made again if lost.
         return (self.submit(function, *arguments) for arguments in calls)
+
+    def share(self, value: T) -> Any:
+        return self.submit(copy.copy, value)
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Any:
         return self._client.submit(function, *arguments, pure=False)

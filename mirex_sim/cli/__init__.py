@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from mirex_sim._runtime.startup import collect_garbage_rarely
+from mirex_sim._runtime.startup import claim_process
 from mirex_sim.cli import console
 from mirex_sim.errors import MirexError
 
@@ -36,7 +36,8 @@ for _module, _names in _COMMANDS.items():
 
 
 def main() -> None:
-    collect_garbage_rarely()
+    """Run the command. An expected error is one line on standard error, and status 1."""
+    claim_process()
     console.start()
     # Leaving by an exception lets partial files and workers be cleaned up.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -15,6 +15,7 @@ from mirex_sim.progress import Advance, Progress
 log = logging.getLogger(__name__)
 
 _FIRST_LINE_SECONDS = 10
+_REDRAW_SECONDS = 0.1
 
 
 class _Messages(logging.Handler):
@@ -81,6 +82,7 @@ class ConsoleProgress(Progress):
 
     @contextmanager
     def show(self, name: str, total: int) -> Iterator[Advance]:
+        """Draw the stage's bar, or log its lines, while it lasts."""
         with (_bar if sys.stderr.isatty() else _lines)(name, total) as advance:
             yield advance
 
@@ -89,9 +91,18 @@ class ConsoleProgress(Progress):
 def _bar(name: str, total: int) -> Iterator[Advance]:
     from rich import console, progress
 
-    with progress.Progress(console=console.Console(stderr=True), transient=True) as bars:
-        task = bars.add_task(name, total=total)
-        yield lambda done: bars.advance(task, done)
+    def advance(amount: int) -> None:
+        nonlocal due
+        bars.advance(task, amount)
+        if time.monotonic() > due:
+            bars.refresh()
+            due = time.monotonic() + _REDRAW_SECONDS
+
+    # Rich would redraw from a thread, and a process with threads cannot fork its workers.
+    terminal = console.Console(stderr=True)
+    with progress.Progress(console=terminal, transient=True, auto_refresh=False) as bars:
+        task, due = bars.add_task(name, total=total), 0.0
+        yield advance
 
 
 @contextmanager
