@@ -1,57 +1,70 @@
-"""Labels: each track's genre and, where known, its artist and album."""
+"""Labels: each track's genre, artist and album, as far as they are known."""
 
 import logging
 import os
-import unicodedata
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
 from mirex_sim.errors import FormatError, MirexError
+from mirex_sim.formats.columns import choose_columns, one_spelling, split_labels
 from mirex_sim.formats.files import StrPath
-from mirex_sim.formats.lists import audio_files
-from mirex_sim.formats.names import has_audio_suffix, match_names, some_of
-from mirex_sim.formats.tables import HEAD_ROWS, Row, data_rows, find_columns, find_header, read_rows
+from mirex_sim.formats.label_layouts import (
+    COLUMNS,
+    HEADINGS,
+    SEVERAL_GENRES,
+    Record,
+    from_file,
+    from_folder,
+)
+from mirex_sim.formats.names import match_names, some_of
 
 log = logging.getLogger(__name__)
 
-COLUMNS = ("path", "genre", "artist", "album")
-_HEADINGS = {
-    "path": (
-        *("path", "filepath", "audiopath", "filename", "file", "audiofile", "audio", "location"),
-        *("clip", "trackid", "track", "id", "name"),
-    ),
-    "genre": ("genre", "genres", "genrename", "label", "class", "category", "style"),
-    "artist": ("artist", "artists", "artistname", "artistid", "performer"),
-    "album": ("album", "albumname", "albumtitle", "albumid", "release"),
-}
 
+def read_labels(
+    path: StrPath | Sequence[StrPath],
+    *,
+    columns: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """Read a CSV or TSV file, or a folder of genre folders, as columns path, genre, artist, album.
 
-def read_labels(path: StrPath, *, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """Read a CSV or TSV file, or a folder of genre folders, as a table of `COLUMNS`.
-
-    Every cell is text, and "" means unknown. `columns` names the columns of a file that has no
-    header, in order.
+    Every cell is text, and "" means unknown. `columns` names a file's columns in order, or a
+    folder's levels. Several files are merged, and refused if they disagree about a track;
+    `columns` is then for those without a header.
     """
-    records = _from_folder(os.fspath(path)) if os.path.isdir(path) else _from_file(path, columns)
-    if not any(genre for _, genre, *_ in records):
-        raise FormatError(path, "gives no track a genre")
+    paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+    records: list[Record] = []
+    for source in paths:
+        if os.path.isdir(source):
+            added = from_folder(os.fspath(source), columns)
+        else:
+            added = from_file(source, columns, over_header=len(paths) == 1)
+        if not any(genre or artist for _, genre, artist, _ in added):
+            raise FormatError(source, "gives no track a genre or an artist")
+        records = _merge(records, added, source) if records else added
     return tidy_labels(pd.DataFrame(records, columns=list(COLUMNS), dtype=object))
 
 
 def tidy_labels(table: pd.DataFrame) -> pd.DataFrame:
-    """Any table with a genre column, in the form that `read_labels` returns."""
-    found = find_columns([str(name) for name in table.columns], _HEADINGS)
-    if "genre" not in found:
-        raise MirexError("the labels have no column named genre")
+    """Any table with a genre or an artist column, in the form that `read_labels` returns.
+
+    Without a column of paths, the index names the tracks.
+    """
+    cells = [_texts(table.iloc[:, position]) for position in range(table.shape[1])]
+    found = choose_columns(list(map(str, table.columns)), cells, HEADINGS, "drop or rename one")
+    if found.keys().isdisjoint(("genre", "artist")):
+        raise MirexError("the labels have no column named genre or artist")
     names = table.index if table.index.is_unique else range(len(table))
-    tidy = {"path": list(map(str, names))} | {name: [""] * len(table) for name in COLUMNS[1:]}
-    for name, position in found.items():
-        cells = table.iloc[:, position].astype(object)
-        texts = [str(cell) for cell in cells.where(cells.notna(), "")]
-        tidy[name] = texts if name == "path" else _one_spelling(texts)
-    return pd.DataFrame(tidy, dtype=object)
+    tidy = {"path": cells[found["path"]] if "path" in found else list(map(str, names))}
+    for name in COLUMNS[1:]:
+        tidy[name] = one_spelling(cells[found[name]]) if name in found else [""] * len(table)
+    for genre, parts in split_labels(tidy["genre"]).items():
+        if len(parts) > 1:
+            raise MirexError(f"{genre!r} is several labels, but {SEVERAL_GENRES}")
+    result = pd.DataFrame(tidy, dtype=object)
+    result.attrs = table.attrs
+    return result
 
 
 def align_labels(labels: pd.DataFrame, tracks: Sequence[str]) -> pd.DataFrame:
@@ -61,6 +74,8 @@ def align_labels(labels: pd.DataFrame, tracks: Sequence[str]) -> pd.DataFrame:
     """
     labels = tidy_labels(labels).drop_duplicates()
     genres = labels["genre"].tolist()
+    if not any(genres):
+        raise MirexError("the labels give no track a genre")
     positions: dict[int, int] = {}
     unmatched = []
     for position, row in enumerate(match_names(tracks, labels["path"].tolist())):
@@ -79,60 +94,23 @@ def align_labels(labels: pd.DataFrame, tracks: Sequence[str]) -> pd.DataFrame:
     return labels.iloc[list(positions)].set_axis(list(positions.values()))
 
 
-def _one_spelling(labels: Sequence[str]) -> list[str]:
-    """`Rock`, `rock` and `rock ` are one label."""
-    keys = {text: unicodedata.normalize("NFC", " ".join(text.split())) for text in set(labels)}
-    chosen = {key.casefold(): key for key in sorted(keys.values(), reverse=True)}
-    return [chosen[keys[text].casefold()] for text in labels]
+def _texts(column: pd.Series) -> list[str]:
+    cells = column.astype(object)
+    return list(map(str, cells.where(cells.notna(), "").tolist()))
 
 
-def _from_folder(folder: str) -> list[tuple[str, ...]]:
-    places = ((file, Path(file).relative_to(folder).parts) for file in audio_files(folder))
-    return [(file, parts[0], "", "") for file, parts in places if len(parts) > 1]
-
-
-def _from_file(path: StrPath, names: Sequence[str] | None) -> list[tuple[str, ...]]:
-    rows = read_rows(path)
-    header = None if names else find_header(rows, _HEADINGS, required=("path", "genre"))
-    if header:
-        start, columns = header
-        width = len(rows[start].cells)
-        body = [row for row in rows[start + 1 :] if not row.is_comment]
-    else:
-        body = data_rows(rows)
-        names = names or _assumed_columns(path, body)
-        columns, width = find_columns(names, _HEADINGS), len(names)
-        if not {"path", "genre"} <= columns.keys():
-            raise MirexError(f"the columns {', '.join(names)} must include path and genre")
-
-    seen: dict[str, tuple[int, tuple[str, ...]]] = {}
-    for row in body:
-        record = tuple(row.cell(columns.get(name)) for name in COLUMNS)
-        if len(row.cells) > width:
-            cause = f"{len(row.cells)} cells for {width} columns; quote cells that hold a separator"
-            raise FormatError(path, cause, row.line)
-        if record[0]:
-            line, earlier = seen.setdefault(record[0], (row.line, record))
-            if [cell.casefold() for cell in earlier] != [cell.casefold() for cell in record]:
-                raise FormatError(path, f"{record[0]} has other labels on line {line}", row.line)
-    return [record for _, record in seen.values()]
-
-
-def _assumed_columns(path: StrPath, rows: Sequence[Row]) -> Sequence[str]:
-    """`COLUMNS`, unless the file shows that it has others."""
-    advice = "start the file with a header such as path,genre,artist"
-    if not rows:
-        raise FormatError(path, f"has no columns of tracks and genres; {advice}")
-    for row in rows[:HEAD_ROWS]:
-        named = find_columns(row.cells, _HEADINGS)
-        if named and not any(map(has_audio_suffix, row.cells)):
-            missing = " or ".join(name for name in COLUMNS[:2] if name not in named)
-            raise FormatError(path, f"the header has no {missing} column; {advice}", row.line)
-    width = max(len(row.cells) for row in rows)
-    second, third = ({row.cell(column) for row in rows} for column in (1, 2))
-    if width > len(COLUMNS) or ("" not in third and len(second) > len(third)):
-        cause = f"cannot tell which column is the genre; {advice}, or give --label-columns"
-        raise FormatError(path, cause, rows[0].line)
-    if width > 2:
-        log.warning("%s has no header; reading its columns as %s", path, ", ".join(COLUMNS[:width]))
-    return COLUMNS[:width]
+def _merge(records: list[Record], added: list[Record], source: StrPath) -> list[Record]:
+    """Each file may bring other tracks, or other columns of the same tracks."""
+    merged = list(records)
+    places = match_names([r[0] for r in added], [r[0] for r in records], moved=False)
+    for record, place in zip(added, places, strict=True):
+        if place is None:
+            merged.append(record)
+            continue
+        cells = list(zip(records[place], record, strict=True))
+        for name, (old, new) in zip(COLUMNS[1:], cells[1:], strict=True):
+            if old and new and len(set(one_spelling([old, new]))) > 1:
+                cause = f"the {name} of {record[0]} is {new!r} here, but {old!r} in an earlier file"
+                raise FormatError(source, cause)
+        merged[place] = (max(cells[0], key=len), *(old or new for old, new in cells[1:]))
+    return merged

@@ -2,26 +2,42 @@
 
 import posixpath
 import unicodedata
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from mirex_sim.formats.lists import AUDIO_SUFFIXES
+from mirex_sim.formats.moves import Folder, Move, accepted_moves, move_between
 
-_FOLDERS_COMPARED = 5
-_SUFFIXES = (*AUDIO_SUFFIXES, ".mid")
+_EXTENSIONS = frozenset(suffix.removeprefix(".") for suffix in (*AUDIO_SUFFIXES, ".mid"))
+_LOW_QUALITY = ".low"  # MTG-Jamendo's smaller copy of 12.mp3 is 12.low.mp3
 
 
-def match_names(wanted: Sequence[str], known: Sequence[str]) -> list[int | None]:
+def match_names(
+    wanted: Sequence[str], known: Sequence[str], *, beside: Sequence[str] = (), moved: bool = True
+) -> list[int | None]:
     """For each wanted name, its position in `known`, or None.
 
-    The whole path decides first, then ever shorter ends of it, down to the file name. Each is
-    tried as written, without the extension, and in any letter case. A match counts only if it is
-    the one candidate on both sides.
+    Two names match if one path is the end of the other, and neither has a second such partner.
+    Extension, letter case and an id's leading zeros count only where they tell names apart.
+    Folders that differ contradict a match, unless the names as a whole show that the collection
+    has moved; so pass all of it at once. `moved=False` rules that out.
+
+    With `beside`, those names are the collection, and the wanted ones are queries from anywhere.
+    A query gets a position that the collection has taken only by having that very name.
+
+    >>> match_names(["/new/rock/1.wav", "/new/rock/2.wav"], ["rock/1.mp3", "jazz/2.mp3"])
+    [0, None]
     """
-    exact = _unique(known)
-    found = {name: exact.get(name) for name in wanted}
-    if None in found.values():
-        _match_loosely(found, known)
-    return [found[name] for name in wanted]
+    if not beside:
+        return _match(wanted, known, moved=moved)[0]
+    places, moves = _match(beside, known, moved=moved)
+    members, taken = dict(zip(beside, places, strict=True)), set(places)
+    outsiders = _match(wanted, known, moved=False, established=moves)[0]
+    return [
+        members.get(name, None if place in taken else place)
+        for name, place in zip(wanted, outsiders, strict=True)
+    ]
 
 
 def file_name(name: str) -> str:
@@ -30,7 +46,9 @@ def file_name(name: str) -> str:
 
 
 def has_audio_suffix(name: str) -> bool:
-    return name.lower().endswith(_SUFFIXES)
+    """Whether a name ends as an audio file's does, in any letter case."""
+    _, dot, extension = name.rpartition(".")
+    return bool(dot) and extension.lower() in _EXTENSIONS
 
 
 def some_of(names: Sequence[str], limit: int = 10) -> str:
@@ -39,37 +57,134 @@ def some_of(names: Sequence[str], limit: int = 10) -> str:
     return ", ".join(names[:limit]) + more
 
 
-def _match_loosely(found: dict[str, int | None], known: Sequence[str]) -> None:
+class _Pair(NamedTuple):
+    wanted: int
+    known: int
+    by_elimination: bool = False
+
+
+class _Side:
+    """Names taken apart: `keys` are file names without what may differ between two files."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.keys: list[str] = []
+        self.folders: list[Folder] = []
+        parsed: dict[str, Folder] = {}
+        for name in names:
+            folder, _, file = _normal(name).casefold().rpartition("/")
+            if folder not in parsed:
+                parts = posixpath.normpath(folder).split("/")
+                parsed[folder] = tuple(part for part in parts if part not in ("", ".", "..", "~"))
+            stem = _stem(file)
+            self.keys.append(stem.lstrip("0") if stem.isdigit() else stem)
+            self.folders.append(parsed[folder])
+
+    def folder_at(self, depth: int) -> Callable[[int], Hashable]:
+        """Each name's folder, this many levels above its file."""
+        return lambda at: self.folders[at][-depth] if depth <= len(self.folders[at]) else None
+
+    def spellings(self) -> Iterator[Callable[[int], Hashable]]:
+        """What tells apart names with one key."""
+        yield lambda at: file_name(_normal(self.names[at]))
+        yield lambda at: _stem(file_name(_normal(self.names[at])))
+        yield lambda at: _stem(file_name(_normal(self.names[at]))).casefold()
+        yield lambda at: tuple(_stem(_normal(self.names[at])).split("/")[-2:])
+
+
+def _match(
+    wanted: Sequence[str], known: Sequence[str], *, moved: bool, established: Iterable[Move] = ()
+) -> tuple[list[int | None], set[Move]]:
+    """The positions, and the ways in which the two sides' folders correspond."""
+    exact: dict[str, int | None] = {}
+    for position, name in enumerate(known):
+        exact[name] = None if name in exact else position
+    found = {name: exact.get(name) for name in wanted}
     taken = set(found.values())
-    spellings: tuple[Callable[[str], str], ...] = (str, _stem, lambda path: _stem(path).casefold())
-    sides = [[_normal(name) for name in side] for side in (found, known)]
-    spelt = [[[spell(path) for path in side] for side in sides] for spell in spellings]
-    names = list(found)
-    for parts in (None, *range(_FOLDERS_COMPARED + 1, 0, -1)):
-        for both in spelt:
-            ours, theirs = (_unique([_end(path, parts) for path in side]) for side in both)
-            for key in ours.keys() & theirs.keys():
-                if found[names[ours[key]]] is None and theirs[key] not in taken:
-                    found[names[ours[key]]] = theirs[key]
-                    taken.add(theirs[key])
-            if None not in found.values():
-                return
+    moves = {*established, Move((), ())} if taken - {None} else set(established)
+    if None in taken:
+        ours, theirs = _Side(list(found)), _Side(known)
+        pairs = [
+            pair
+            for pair in _pairs(ours, theirs)
+            if found[ours.names[pair.wanted]] is None and pair.known not in taken
+        ]
+        places = [(ours.folders[pair.wanted], theirs.folders[pair.known]) for pair in pairs]
+        evidence = Counter(
+            place for place, pair in zip(places, pairs, strict=True) if not pair.by_elimination
+        )
+        moves = accepted_moves(evidence, ours.folders, theirs.folders, moves, moved=moved)
+        allowed = {place for place in set(places) if move_between(*place) in moves}
+        for place, pair in zip(places, pairs, strict=True):
+            if place in allowed:
+                found[ours.names[pair.wanted]] = pair.known
+    return [found[name] for name in wanted], moves
 
 
-def _unique(keys: Sequence[Hashable]) -> dict[Hashable, int]:
-    positions: dict[Hashable, int] = {}
-    for position, key in enumerate(keys):
-        positions[key] = -1 if key in positions else position
-    return {key: position for key, position in positions.items() if position >= 0}
+def _pairs(ours: _Side, theirs: _Side) -> Iterator[_Pair]:
+    """Names with one key, and with more of their folders in common than with any other name."""
+    sides = ours, theirs
+    everything = range(len(ours.names)), range(len(theirs.names))
+    for wanted, known in _groups(*everything, ours.keys.__getitem__, theirs.keys.__getitem__):
+        for pair in _refine(sides, wanted, known, depth=1):
+            is_number = ours.keys[pair.wanted].isdigit()
+            if not (is_number and _differ(ours.names[pair.wanted], theirs.names[pair.known])):
+                yield pair
+
+
+def _refine(
+    sides: tuple[_Side, _Side], wanted: list[int], known: list[int], depth: int
+) -> list[_Pair]:
+    if len(wanted) == len(known) == 1:
+        return [_Pair(wanted[0], known[0])]
+    ours, theirs = sides
+    pairs = []
+    for group in _groups(wanted, known, ours.folder_at(depth), theirs.folder_at(depth)):
+        pairs += _refine(sides, *group, depth + 1)
+    left, right = set(wanted), set(known)
+    left.difference_update(pair.wanted for pair in pairs)
+    right.difference_update(pair.known for pair in pairs)
+    for spellings in zip(ours.spellings(), theirs.spellings(), strict=True):
+        if not (left and right):
+            break
+        for (one, *more), (other, *others) in _groups(wanted, known, *spellings):
+            if not (more or others) and one in left and other in right:
+                pairs.append(_Pair(one, other))
+                left.remove(one)
+                right.remove(other)
+    if len(left) == len(right) == 1:
+        pairs.append(_Pair(left.pop(), right.pop(), by_elimination=True))
+    return pairs
+
+
+def _groups(
+    wanted: Iterable[int],
+    known: Iterable[int],
+    our_key: Callable[[int], Hashable],
+    their_key: Callable[[int], Hashable],
+) -> Iterator[tuple[list[int], list[int]]]:
+    """The names of each key that both sides have. None is no key."""
+    ours: dict[Hashable, list[int]] = defaultdict(list)
+    theirs: dict[Hashable, list[int]] = defaultdict(list)
+    for at in wanted:
+        ours[our_key(at)].append(at)
+    ours.pop(None, None)
+    for at in known:
+        if (key := their_key(at)) in ours:
+            theirs[key].append(at)
+    return ((ours[key], group) for key, group in theirs.items())
+
+
+def _differ(one: str, other: str) -> bool:
+    """The id 2 is 000002.mp3, but 2.mp3 and 02.mp3 are two files."""
+    both_files = has_audio_suffix(one) and has_audio_suffix(other)
+    return both_files and _stem(file_name(one)) != _stem(file_name(other))
 
 
 def _normal(name: str) -> str:
-    return posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+    return unicodedata.normalize("NFC", name).replace("\\", "/")
 
 
-def _stem(path: str) -> str:
-    return path.rpartition(".")[0] if has_audio_suffix(path) else path
-
-
-def _end(path: str, parts: int | None) -> str:
-    return path if parts is None else "/".join(path.rsplit("/", parts)[-parts:])
+def _stem(name: str) -> str:
+    stem, dot, extension = name.rpartition(".")
+    return stem.removesuffix(_LOW_QUALITY) if dot and extension.lower() in _EXTENSIONS else name

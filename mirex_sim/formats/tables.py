@@ -1,29 +1,38 @@
 """Delimited text as spreadsheets and people save it: the common ground of labels and grades."""
 
 import csv
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from functools import cache
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from mirex_sim.errors import FormatError
-from mirex_sim.formats.files import StrPath, read_lines
-from mirex_sim.formats.lists import MAX_TRACKS
-from mirex_sim.formats.names import has_audio_suffix
+from mirex_sim.formats.files import NOT_UTF8, StrPath, is_utf8, read_lines
+from mirex_sim.formats.lists import MAX_TRACKS, locate
+from mirex_sim.formats.names import file_name, has_audio_suffix
 
 MAX_ROWS = MAX_TRACKS
 HEAD_ROWS = 30  # how far down a header is looked for
+NO_TRACK = "rows that name no track"
 
 # Spaces also occur inside cells, so they must explain far more lines to be taken as the separator.
 _SEPARATOR_WEIGHTS = {"\t": 1, ";": 1, ",": 1, "|": 1, " ": 0.3}
+_COLONS = " ::: "  # the separator of GTZAN's index
+_FORMULA = re.compile(r"'*[-=+@]")
+_ENTRIES_SEARCHED = 1_000_000  # for a file's name under a table's folder
 
 
 class Row(NamedTuple):
+    """A table's row, and the line on which it starts."""
+
     line: int
     cells: list[str]
 
     def cell(self, column: int | None) -> str:
+        """A cell's text, which is "" past the row's end and for None."""
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
     @property
@@ -39,10 +48,16 @@ def read_rows(path: StrPath) -> list[Row]:
     lines = [text + "\n" for _, text in islice(read_lines(path), MAX_ROWS + 1)]
     if len(lines) > MAX_ROWS:
         raise FormatError(path, f"has more than {MAX_ROWS:,} lines")
-    return list(split_rows(path, lines))
+    rows = list(split_rows(path, lines))
+    if not all(map(is_utf8, lines)):
+        _refuse_undecoded(path, rows)
+    return rows
 
 
 def split_rows(path: StrPath, lines: Sequence[str]) -> Iterator[Row]:
+    """The rows of these lines, at whichever separator they have."""
+    if 2 * sum(_COLONS in line for line in _head(lines)) > len(_head(lines)):
+        lines = [line.replace(_COLONS.strip(), "\t") for line in lines]
     separator = _separator(lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = 0
@@ -61,6 +76,20 @@ def split_rows(path: StrPath, lines: Sequence[str]) -> Iterator[Row]:
     except csv.Error as error:
         cause = f"a quote is not closed, or this is not a table ({error})"
         raise FormatError(path, cause, start + 1) from error
+
+
+def guarded(text: str) -> str:
+    """A cell that a spreadsheet shows as text, and does not run as a formula.
+
+    >>> guarded("=1+1"), unguarded(guarded("=1+1"))
+    ("'=1+1", '=1+1')
+    """
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguarded(cell: str) -> str:
+    """The text of a cell that may be `guarded`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def heading(cell: str) -> str:
@@ -105,16 +134,39 @@ def read_number(path: StrPath, row: Row, column: int, *, highest: float) -> floa
     return value
 
 
+def _refuse_undecoded(path: StrPath, rows: Iterable[Row]) -> None:
+    """Bytes that are not UTF-8 may only be the name of a file that exists."""
+    home = os.path.dirname(path)
+
+    @cache
+    def names_below() -> set[str]:
+        files = (name for _, _, names in os.walk(home or ".") for name in names)
+        odd = [name for name in islice(files, _ENTRIES_SEARCHED) if not is_utf8(name)]
+        return {*odd, *(os.path.splitext(name)[0] for name in odd)}
+
+    for row in rows:
+        for cell in filterfalse(is_utf8, row.cells):
+            if not (os.path.isfile(locate(cell, "", home)) or file_name(cell) in names_below()):
+                raise FormatError(path, NOT_UTF8, row.line)
+
+
+def _head(lines: Sequence[str]) -> list[str]:
+    filled = (line[:10_000] for line in lines if line.strip() and not line.startswith("# "))
+    return list(islice(filled, 2 * HEAD_ROWS))
+
+
 def _separator(lines: Sequence[str]) -> str:
     """The one that splits the most of the first lines into the same number of cells."""
-    filled = (line[:10_000] for line in lines if line.strip() and not line.startswith("# "))
-    head = list(islice(filled, 2 * HEAD_ROWS))
+    head = _head(lines)
 
-    def lines_explained(separator: str) -> float:
-        widths = Counter(len(next(csv.reader([line], delimiter=separator))) for line in head)
-        del widths[1]
-        # Rows that leave out their empty last cells still speak for the separator.
-        agreeing = max(widths.values(), default=0) + widths.total()
-        return agreeing * _SEPARATOR_WEIGHTS[separator]
+    def merit(separator: str) -> tuple[float, float]:
+        rows = [next(csv.reader([line], delimiter=separator)) for line in head]
+        rows = [row for row in rows if len(row) > 1]
+        # Rows that leave out their empty last cells still speak for the separator. So do rows in
+        # which it frees a file's name, as in `a.wav,blues;slow`.
+        agreeing = max(Counter(map(len, rows)).values(), default=0) + len(rows)
+        agreeing += 2 * sum(any(has_audio_suffix(cell.strip()) for cell in row) for row in rows)
+        first_cell = len(rows[-1][0]) if rows and separator != "\t" else 0
+        return agreeing * _SEPARATOR_WEIGHTS[separator], -first_cell
 
-    return max(_SEPARATOR_WEIGHTS, key=lines_explained)
+    return max(_SEPARATOR_WEIGHTS, key=merit)

@@ -30,7 +30,7 @@ def test_labels_as_people_save_them(tmp_path, text):
     [
         ("", "no columns"),
         ("path,genre\n", "gives no track a genre"),
-        ("path,artist\na.wav,x\n", "line 1: the header has no genre column"),
+        ("path,year\na.wav,x\n", "line 1: the header has no genre or artist column"),
         ("path,genre\na.wav,pop\na.wav,rock\n", "line 3: a.wav has other labels on line 2"),
         ("path,genre\na, b.wav,pop\n", "line 2: 3 cells for 2 columns"),
         ('path,genre\n"a.wav,pop\nb.wav,pop\n', "line 2: a quote is not closed"),
