@@ -1,0 +1,66 @@
+"""Where the audio lies among a file's bytes: before its tags, and in which joined parts."""
+
+import mmap
+import os
+from typing import BinaryIO
+
+# What a stream starts with: FLAC's mark, and an Ogg page that is flagged as first, at time 0.
+FLAC_BEGINNING = b"fLaC"
+OGG_BEGINNING = b"OggS\0\2" + bytes(8)
+
+_ID3V1_BYTES = 128
+_ID3V2_HEADER_BYTES = 10
+_APE_FOOTER_BYTES = 32
+_OGG_HEADER_BYTES = 27
+_OGG_LAST_PAGE = 4  # a flag in the header's sixth byte
+
+
+def audio_start(file: BinaryIO) -> int:
+    """The size of the ID3v2 tag that starts a file, or 0. The position is kept."""
+    position = file.tell()
+    file.seek(0)
+    header = file.read(_ID3V2_HEADER_BYTES)
+    file.seek(position)
+    if not header.startswith(b"ID3"):
+        return 0
+    return len(header) + sum(byte << 7 * place for place, byte in enumerate(header[:5:-1]))
+
+
+def audio_end(file: BinaryIO) -> int:
+    """The size of a file less the APE and ID3v1 tags that end it. The position is kept."""
+    position, end = file.tell(), file.seek(0, os.SEEK_END)
+    file.seek(max(end - _ID3V1_BYTES - _APE_FOOTER_BYTES, 0))
+    tail = file.read()
+    file.seek(position)
+    if tail[-_ID3V1_BYTES:].startswith(b"TAG"):
+        end, tail = end - _ID3V1_BYTES, tail[:-_ID3V1_BYTES]
+    if (footer := tail[-_APE_FOOTER_BYTES:]).startswith(b"APETAGEX"):
+        has_header = footer[23:24] >= b"\x80"
+        end -= int.from_bytes(footer[12:16], "little") + has_header * _APE_FOOTER_BYTES
+    return end
+
+
+def part_starts(file: BinaryIO, beginning: bytes) -> list[int]:
+    """The offset of each of the FLAC or Ogg files that were joined to make this one."""
+    starts, at = [], -1
+    with _mapped(file) as data:
+        while (found := data.find(beginning, at + 1)) >= 0:
+            # The first pages of a film's sound and picture are neighbours, and start one part.
+            if at < 0 or beginning != OGG_BEGINNING or data.rfind(b"OggS", at, found) != at:
+                starts.append(found)
+            at = found
+    return starts
+
+
+def ogg_is_whole(file: BinaryIO) -> bool:
+    """Whether the last page is complete and ends the stream, whatever follows it."""
+    with _mapped(file) as data:
+        page = data[data.rfind(b"OggS\0") :]
+    header, rest = page[:_OGG_HEADER_BYTES], page[_OGG_HEADER_BYTES:]
+    segments = header[-1]
+    complete = len(header) == _OGG_HEADER_BYTES and len(rest) >= segments + sum(rest[:segments])
+    return complete and bool(header[5] & _OGG_LAST_PAGE)
+
+
+def _mapped(file: BinaryIO) -> mmap.mmap:
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
