@@ -68,7 +68,7 @@ class _Side:
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
-        self.keys: list[str] = []
+        self.stems: list[str] = []
         self.folders: list[Folder] = []
         parsed: dict[str, Folder] = {}
         for name in names:
@@ -76,9 +76,9 @@ class _Side:
             if folder not in parsed:
                 parts = posixpath.normpath(folder).split("/")
                 parsed[folder] = tuple(part for part in parts if part not in ("", ".", "..", "~"))
-            stem = _stem(file)
-            self.keys.append(stem.lstrip("0") if stem.isdigit() else stem)
+            self.stems.append(_stem(file))
             self.folders.append(parsed[folder])
+        self.keys = [stem.lstrip("0") if stem.isdigit() else stem for stem in self.stems]
 
     def folder_at(self, depth: int) -> Callable[[int], Hashable]:
         """Each name's folder, this many levels above its file."""
@@ -88,7 +88,7 @@ class _Side:
         """What tells apart names with one key."""
         yield lambda at: file_name(_normal(self.names[at]))
         yield lambda at: _stem(file_name(_normal(self.names[at])))
-        yield lambda at: _stem(file_name(_normal(self.names[at]))).casefold()
+        yield self.stems.__getitem__
         yield lambda at: tuple(_stem(_normal(self.names[at])).split("/")[-2:])
 
 
@@ -127,8 +127,11 @@ def _pairs(ours: _Side, theirs: _Side) -> Iterator[_Pair]:
     everything = range(len(ours.names)), range(len(theirs.names))
     for wanted, known in _groups(*everything, ours.keys.__getitem__, theirs.keys.__getitem__):
         for pair in _refine(sides, wanted, known, depth=1):
-            is_number = ours.keys[pair.wanted].isdigit()
-            if not (is_number and _differ(ours.names[pair.wanted], theirs.names[pair.known])):
+            # The id 2 is 000002.mp3, but 2.mp3 and 02.mp3 are two files.
+            if ours.stems[pair.wanted] == theirs.stems[pair.known] or not (
+                has_audio_suffix(ours.names[pair.wanted])
+                and has_audio_suffix(theirs.names[pair.known])
+            ):
                 yield pair
 
 
@@ -173,12 +176,6 @@ def _groups(
         if (key := their_key(at)) in ours:
             theirs[key].append(at)
     return ((ours[key], group) for key, group in theirs.items())
-
-
-def _differ(one: str, other: str) -> bool:
-    """The id 2 is 000002.mp3, but 2.mp3 and 02.mp3 are two files."""
-    both_files = has_audio_suffix(one) and has_audio_suffix(other)
-    return both_files and _stem(file_name(one)) != _stem(file_name(other))
 
 
 def _normal(name: str) -> str:

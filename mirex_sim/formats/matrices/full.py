@@ -3,14 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import simdjson
 
-from mirex_sim.formats.files import encode
 from mirex_sim.formats.matrices.arrays import LONE_TRIANGLE, check_square, mirror
 from mirex_sim.formats.matrices.faults import Faults
 from mirex_sim.formats.matrices.fields import (
@@ -20,6 +17,7 @@ from mirex_sim.formats.matrices.fields import (
     parse_distances,
     unquoted,
 )
+from mirex_sim.formats.matrices.plain_rows import parse_plain_row
 from mirex_sim.formats.matrices.similarities import settle
 
 MAX_FULL_TRACKS = 30_000
@@ -28,7 +26,6 @@ TOO_MANY_TRACKS = f"a full matrix may have {MAX_FULL_TRACKS:,} tracks; use the s
 _TRACK = re.compile(r'\s*"?([0-9]{1,9})"?(\t|[,;]| +)(.+)')
 _COLUMNS = re.compile(r'\s*"?Q/R"? *([\t,;]?)', re.IGNORECASE)
 _COVER_SONGS = "rows for the queries alone, as for cover songs, can be scored only by `cliques=`"
-_TAB, _COMMA = b"\t,"
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,13 +181,8 @@ def _numbers(text: str, separator: str, line: int, faults: Faults) -> np.ndarray
     if text[-1] in "\t ":
         faults.unusual(line, TRAILING_TAB)
     text = text.rstrip()
-    if separator == "\t" and not any(character in text for character in ", [{"):
-        # The usual row is a JSON array but for its tabs, and parses many times as fast as one.
-        with suppress(ValueError, TypeError):
-            codes = np.frombuffer(encode(f"[{text}]"), np.uint8)
-            with_commas = codes + (codes == _TAB) * np.uint8(_COMMA - _TAB)  # outruns str.replace
-            row: Any = simdjson.Parser().parse(with_commas.tobytes())
-            return np.frombuffer(row.as_buffer(of_type="d"))
+    if separator == "\t" and (numbers := parse_plain_row(text)) is not None:
+        return numbers
     fields = _fields(text, separator)
     if text.count("\t") != len(fields) - 1:
         faults.against_contract(line, NEEDS_TABS)
