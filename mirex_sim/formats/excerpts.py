@@ -1,6 +1,7 @@
 """Excerpts of audio as MIREX handed them out: 30 s, 22,050 Hz, 16-bit mono WAV."""
 
 import io
+from pathlib import Path
 
 import soundfile
 
@@ -12,8 +13,9 @@ EXCERPT_SECONDS = 30
 
 
 def write_excerpt(source: str, target: StrPath, *, seconds: float = EXCERPT_SECONDS) -> None:
-    """Write the centre of `source` as a WAV at full level, 44 kB a second, whole or not at all.
+    """Write the centre of `source` at full level, whole or not at all.
 
+    The suffix of `target` names the format: `.wav`, at 44 kB a second, or `.mp3`.
     The samples are written anew, so no tag of the source survives. A source that cannot be decoded
     raises a `MirexError` that names it.
     """
@@ -21,7 +23,7 @@ def write_excerpt(source: str, target: StrPath, *, seconds: float = EXCERPT_SECO
         samples = audio.load(source, seconds).samples
     except AudioError as error:
         raise MirexError(f"{source}: {error}") from error
-    wav = io.BytesIO()
-    soundfile.write(wav, samples, audio.SAMPLE_RATE, subtype="PCM_16", format="WAV")
+    encoded = io.BytesIO()
+    soundfile.write(encoded, samples, audio.SAMPLE_RATE, format=Path(target).suffix[1:])
     with replacing(target) as file:
-        file.write(wav.getvalue())
+        file.write(encoded.getvalue())

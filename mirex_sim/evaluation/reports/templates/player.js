@@ -27,9 +27,8 @@ class Player extends EventTarget {
 
     this.#button.addEventListener("click", () => this.toggle());
     this.#seek.addEventListener("input", () => (this.#audio.currentTime = this.#seek.value));
-    this.#audio.addEventListener("play", () => {
-      for (const other of Player.#all) if (other !== this) other.pause();
-    });
+    // A keyboard's own play key starts the audio without a call of `play`.
+    this.#audio.addEventListener("play", () => this.playing && this.#silenceOthers());
     for (const name of ["play", "pause", "emptied", "loadedmetadata", "error"]) {
       this.#audio.addEventListener(name, () => {
         this.#show();
@@ -69,6 +68,7 @@ class Player extends EventTarget {
   play(source = this.source) {
     this.load(source);
     if (this.failed) this.#audio.load();
+    this.#silenceOthers();
     this.#audio.play().catch(() => {}); // the error event reports a bad clip
   }
 
@@ -80,6 +80,10 @@ class Player extends EventTarget {
   toggle(source = this.source) {
     if (this.playing && source === this.source) this.pause();
     else this.play(source);
+  }
+
+  #silenceOthers() {
+    for (const other of Player.#all) if (other !== this) other.pause();
   }
 
   #show() {
@@ -107,11 +111,11 @@ function minutes(seconds) {
  *
  * Keys are named as in `KeyboardEvent.key`, with letters in lower case. On a layout without Latin
  * letters, a key goes by the letter that it has on a US keyboard. A box marked
- * `inputmode="numeric"` has no use for letters, so those stay shortcuts in it.
+ * `inputmode="decimal"` has no use for letters, so those stay shortcuts while it holds a number.
  */
-function bindShortcuts(actions) {
+function bindShortcuts(actions, isActive = () => true) {
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || !isActive()) return;
     const key = keyName(event);
     if (!Object.hasOwn(actions, key) || usesKey(event.target, key)) return;
     event.preventDefault();
@@ -120,8 +124,8 @@ function bindShortcuts(actions) {
 }
 
 function keyName({ key = "", code = "" }) {
-  if (/^[a-z0-9]$/i.test(key)) return key.toLowerCase();
-  const letter = /^[\p{L}\p{M}]$/u.test(key) && /^Key(.)$/.exec(code);
+  if (/^[a-z0-9.,]$/i.test(key)) return key.toLowerCase();
+  const letter = key.length === 1 && /^Key(.)$/.exec(code);
   return letter ? letter[1].toLowerCase() : key;
 }
 
@@ -129,6 +133,6 @@ function usesKey(control, key) {
   if (control.matches("button, summary, [type=checkbox]")) return key === "Enter" || key === " ";
   if (control.matches("a[href]")) return key === "Enter";
   if (control.matches("[type=range], [type=radio]")) return /^(Arrow|Page|Home|End| )/.test(key);
-  if (control.matches("[inputmode=numeric]")) return !/^[a-z]$/.test(key);
+  if (control.matches("[inputmode=decimal]:valid")) return !/^[a-z]$/.test(key);
   return control.matches("input, textarea, select");
 }
