@@ -1,3 +1,5 @@
+"""The `compare` command."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -15,8 +17,12 @@ def compare(
             "summary_evalutron.csv or runs.",
         ),
     ] = None,
-    labels: Annotated[Path | None, reporting.LABELS] = None,
+    labels: reporting.Labels = None,
     label_columns: reporting.LabelColumns = None,
+    tags: reporting.Tags = None,
+    cliques: reporting.Cliques = None,
+    triplets: reporting.Triplets = None,
+    k: reporting.Ks = None,
     judgments: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Listeners' grades. Repeat it for several files."),
@@ -29,6 +35,7 @@ def compare(
     per_artist: Annotated[
         bool, typer.Option("--per-artist", help="Test significance over artists, not queries.")
     ] = False,
+    similarities: reporting.Similarities = False,
     as_mirex: reporting.AsMirex = False,
     json: reporting.Json = False,
     html: reporting.Html = None,
@@ -43,14 +50,16 @@ def compare(
     from mirex_sim import evaluation
     from mirex_sim.formats.grades import read_judgments
 
+    truth = reporting.GroundTruth(labels, label_columns, tags, cliques, triplets, k)
     outputs = reporting.Outputs(json, html, csv, latex)
-    outputs.check([*(files or []), *(judgments or []), labels])
+    outputs.check([*(files or []), *(judgments or []), *truth.files])
     result = evaluation.compare(
         files or [],
-        reporting.load_labels(labels, label_columns) if labels else None,
+        **truth.read(),
         judgments=pd.concat(map(read_judgments, judgments)) if judgments else None,
         past=past,
         collection=collection,
+        similarities=similarities,
         as_mirex=as_mirex,
         per_artist=per_artist,
     )

@@ -1,3 +1,5 @@
+"""The `evaluate` command."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -7,19 +9,28 @@ from mirex_sim.cli import reporting
 
 
 def evaluate(
-    matrix: Annotated[Path, typer.Argument(metavar="MATRIX", help="A full or sparse matrix.")],
-    labels: Annotated[Path, reporting.LABELS],
+    matrix: Annotated[
+        Path, typer.Argument(metavar="MATRIX", help="A full or sparse matrix, or an .npz.")
+    ],
+    labels: reporting.Labels = None,
     label_columns: reporting.LabelColumns = None,
+    tags: reporting.Tags = None,
+    cliques: reporting.Cliques = None,
+    triplets: reporting.Triplets = None,
+    k: reporting.Ks = None,
+    similarities: reporting.Similarities = False,
     as_mirex: reporting.AsMirex = False,
     json: reporting.Json = False,
     html: reporting.Html = None,
     csv: reporting.Csv = None,
     latex: reporting.Latex = None,
 ) -> None:
-    """Score any system's matrix: MIREX's statistics, k-NN accuracy and hubness."""
+    """Score any system's matrix by genres, tags, cover songs or triplets, and find its hubs."""
     from mirex_sim import evaluation
 
+    truth = reporting.GroundTruth(labels, label_columns, tags, cliques, triplets, k)
     outputs = reporting.Outputs(json, html, csv, latex)
-    outputs.check([matrix, labels])
-    table = reporting.load_labels(labels, label_columns)
-    outputs.write(evaluation.evaluate(matrix, table, as_mirex=as_mirex))
+    outputs.check([matrix, *truth.files])
+    outputs.write(
+        evaluation.evaluate(matrix, **truth.read(), similarities=similarities, as_mirex=as_mirex)
+    )

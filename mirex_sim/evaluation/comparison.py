@@ -1,21 +1,24 @@
 """Systems side by side: new matrices, and what labs hold of past ones."""
 
 import logging
-import math
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from mirex_sim.errors import MirexError
 from mirex_sim.evaluation import listening
-from mirex_sim.evaluation.collection import MatrixSources, align, unique_name
+from mirex_sim.evaluation.alignment import MatrixSources, unique_name
+from mirex_sim.evaluation.figures import DEFAULT_KS, Evaluation, Truth
 from mirex_sim.evaluation.listening import Grades, ListeningTest
+from mirex_sim.evaluation.omissions import LeftOut
+from mirex_sim.evaluation.past_reports import group_reports
 from mirex_sim.evaluation.published import PublishedCollection, published
-from mirex_sim.evaluation.scoring import Evaluation, score
-from mirex_sim.evaluation.significance import Significance, significance
+from mirex_sim.evaluation.ranking import Ranking, rank
+from mirex_sim.evaluation.scoring import Task, sorted_ks
+from mirex_sim.evaluation.significance import Significance
 from mirex_sim.formats.evaluator_report import EvaluatorReport, read_report
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.grades import read_runs, read_scores, read_summary
@@ -27,9 +30,14 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Several systems' figures, their places, and which differences are significant."""
+
     systems: dict[str, Evaluation]  # in the order given
-    significance: Significance | None  # of artist-filtered genre precision at 5
+    order: list[str]  # of `systems` and `reports`, best first by the first ranking
+    rankings: dict[Truth, Ranking]
+    significance: Significance | None  # that of the first ranking
     per_artist: bool
+    left_out: list[LeftOut]
     reports: list[EvaluatorReport]  # of the same collection as `systems`
     other_reports: list[list[EvaluatorReport]]  # a list for each other collection
     listening_tests: list[ListeningTest]
@@ -38,74 +46,140 @@ class Comparison:
     published: list[PublishedCollection]
 
 
+@dataclass(frozen=True, eq=False)
+class _PastFiles:
+    """What files of past results hold."""
+
+    reports: list[EvaluatorReport]
+    runs: list[tuple[str, listening.Run]]
+    scores: list[Grades]
+    summaries: dict[str, dict[str, dict[str, float]]]
+
+    @classmethod
+    def read(cls, files: Mapping[Kind, list[StrPath]]) -> "_PastFiles":
+        scores = [(str(path), *read_scores(path)) for path in files["scores"]]
+        return cls(
+            [read_report(path) for path in files["report"]],
+            [run for path in files["runs"] for run in listening.split_runs(read_runs(path))],
+            [Grades(path, scale, table, table.notna()) for path, scale, table in scores],
+            {str(path): read_summary(path).to_dict("index") for path in files["summary"]},
+        )
+
+
 def compare(
     systems: MatrixSources,
     labels: pd.DataFrame | None = None,
     *,
+    tags: pd.DataFrame | None = None,
+    cliques: pd.DataFrame | None = None,
+    triplets: pd.DataFrame | None = None,
     judgments: pd.DataFrame | None = None,
+    k: int | Iterable[int] = DEFAULT_KS,
     past: bool = False,
     collection: str | None = None,
+    similarities: bool = False,
     as_mirex: bool = False,
     per_artist: bool = False,
 ) -> Comparison:
     """Evaluate systems on the tracks that they share, and test which differences are significant.
 
-    `systems` maps names to arrays, matrices or matrix files, or is a list of them. A list may also
-    name files of past results: evaluator reports, tables of scores, and runs. `judgments` scores
-    matrices and runs by listeners' grades. `past` adds all published figures, and `collection`
-    sets the systems beside those of one collection. `per_artist` tests each artist's mean score in
-    place of each query's.
+    `systems` maps names to what `evaluate` takes, or is a list of those. A list may also name files
+    of past results: evaluator reports, tables of scores, and runs. `judgments` scores matrices and
+    runs by listeners' grades. `past` adds all published figures, and `collection` sets the systems
+    beside those of one collection. `per_artist` tests each artist's mean score in place of each
+    query's. The other arguments are those of `evaluate`.
     """
     if collection:
         published(collection)  # a wrong name fails before the work
+    task = Task(labels, tags, cliques, triplets, judgments, sorted_ks(k), as_mirex)
     matrices, files = _sort_out(systems)
-    if matrices and labels is None:
-        raise MirexError("matrices are compared by their tracks' genres: give --labels")
     if files["runs"] and judgments is None:
-        raise MirexError(f"{files['runs'][0]} holds runs, which need grades: give --judgments")
+        raise MirexError(f"{files['runs'][0]} holds runs, which need grades: pass `judgments=`")
     if judgments is not None and not matrices and not files["runs"]:
         raise MirexError("the judgments have nothing to score: name a matrix or a file of runs")
-    reports = [read_report(path) for path in files["report"]]
-    past_runs = [run for path in files["runs"] for run in listening.split_runs(read_runs(path))]
-    scores = [(str(path), *read_scores(path)) for path in files["scores"]]
-    summaries = {str(path): read_summary(path).to_dict("index") for path in files["summary"]}
+    if not matrices and any(table is not None for table in (tags, cliques, triplets)):
+        raise MirexError("tags, cliques and triplets score matrices, and none is named")
+    past_files = _PastFiles.read(files)
 
-    evaluations: dict[str, Evaluation] = {}
-    runs: dict[str, listening.Run] = {}
-    artists = None
-    for system in align(matrices, labels) if labels is not None else ():
-        log.info("scoring %s", system.name)
-        evaluations[system.name] = score(system, as_mirex=as_mirex)
-        if judgments is not None:
-            runs[system.name] = listening.run_of(system, judgments)
-        artists = system.collection.artist.codes
-        del system  # or two matrices would be in memory while the next is read
-    for name, run in past_runs:
+    evaluations = []
+    for evaluation in task.score_all(matrices, similarities=similarities):
+        log.info("scored %s", evaluation.name)
+        evaluations.append(evaluation)
+    # What one system lacks is left out of the figures of all.
+    left_out = _left_out(evaluations)
+    evaluations = [replace(evaluation, left_out=left_out) for evaluation in evaluations]
+    return _assemble(evaluations, past_files, labels, judgments, past, collection, per_artist)
+
+
+def compare_evaluations(
+    evaluations: Iterable[Evaluation],
+    labels: pd.DataFrame | None = None,
+    *,
+    judgments: pd.DataFrame | None = None,
+    past: bool = False,
+    collection: str | None = None,
+    per_artist: bool = False,
+) -> Comparison:
+    """Rank and test systems that were evaluated one by one, with the same ground truth and `k`.
+
+    None shrinks another's collection: one that lacks tracks gets no place, and is not tested.
+    `judgments` must be those that `evaluate` had, and `labels` serves only for the genres of the
+    graded candidates. The options are those of `compare`.
+    """
+    systems = list(evaluations)
+    names = [system.name for system in systems]
+    if len(set(names)) < len(names):
+        raise MirexError("the evaluations need names of their own: give evaluate a name")
+    if len({(*s.headlines, *s.ks, s.as_mirex) for s in systems}) > 1:
+        raise MirexError("the evaluations differ in their ground truth, k or as_mirex")
+    if judgments is not None and any(system.run is None for system in systems):
+        raise MirexError("give the judgments to evaluate too, so that it keeps the candidates")
+    nothing = _PastFiles([], [], [], {})
+    return _assemble(systems, nothing, labels, judgments, past, collection, per_artist)
+
+
+def _assemble(
+    systems: list[Evaluation],
+    files: _PastFiles,
+    labels: pd.DataFrame | None,
+    judgments: pd.DataFrame | None,
+    past: bool,
+    collection: str | None,
+    per_artist: bool,
+) -> Comparison:
+    reports, other_reports = group_reports(files.reports, systems)
+    rankings = {}
+    for truth in systems[0].headlines if systems else ():
+        key, k = "filtered_genre_precision", systems[0].headline_k
+        means = {report.name: report.figure(key, k) for report in reports if truth == "genre"}
+        rankings[truth] = rank(systems, truth, per_artist=per_artist, untested=means)
+    first = next(iter(rankings.values()), None)
+
+    runs = {system.name: system.run for system in systems if system.run is not None}
+    for name, run in files.runs:
         runs[unique_name(name, list(runs))] = run
-
-    tested = pd.DataFrame(
-        {name: e.query_scores for name, e in evaluations.items() if e.query_scores is not None}
-    )
-    if per_artist and not tested.empty:
-        tested = tested.groupby(artists).mean()
     grades = [] if judgments is None else listening.grade(runs, judgments)
-    grades += [Grades(path, scale, table, table.notna()) for path, scale, table in scores]
-    ours = list(evaluations.values())
-    joined, others = _group_reports(reports, ours)
     tidy = None if labels is None or not runs else tidy_labels(labels)
     return Comparison(
-        systems=evaluations,
-        significance=significance(tested),
+        systems={system.name: system for system in systems},
+        order=list(first.places) if first else [system.name for system in systems],
+        rankings=rankings,
+        significance=first.significance if first else None,
         per_artist=per_artist,
-        reports=joined,
-        other_reports=others,
-        listening_tests=listening.listening_tests(grades),
+        left_out=_left_out(systems),
+        reports=reports,
+        other_reports=other_reports,
+        listening_tests=listening.listening_tests(grades + files.scores),
         genre_shares={
             name: listening.genre_share(run, tidy) for name, run in runs.items() if tidy is not None
         },
-        summaries=summaries,
-        published=published(collection, ours) if past or collection else [],
+        summaries=files.summaries,
+        published=published(collection, systems) if past or collection else [],
     )
+
+
+def _left_out(systems: Sequence[Evaluation]) -> list[LeftOut]:
+    return list(dict.fromkeys(entry for system in systems for entry in system.left_out))
 
 
 def _sort_out(systems: MatrixSources) -> tuple[MatrixSources, dict[Kind, list[StrPath]]]:
@@ -120,39 +194,3 @@ def _sort_out(systems: MatrixSources) -> tuple[MatrixSources, dict[Kind, list[St
         else:
             matrices.append(system)
     return matrices, files
-
-
-def _group_reports(
-    reports: Sequence[EvaluatorReport], ours: Sequence[Evaluation]
-) -> tuple[list[EvaluatorReport], list[list[EvaluatorReport]]]:
-    """A report does not name its collection, but its random baselines are a fingerprint of it."""
-    names = [evaluation.name for evaluation in ours]
-    joined: list[EvaluatorReport] = []
-    others: list[list[EvaluatorReport]] = []
-    for report in reports:
-        names.append(unique_name(f"{report.name} (report)", names))
-        report = replace(report, name=names[-1])
-        if ours and _is_of_collection(report, ours[0]):
-            joined.append(report)
-        elif group := next(
-            (g for g in others if _same_baselines(report, g[0].random_baseline)), []
-        ):
-            group.append(report)
-        else:
-            others.append([report])
-    return joined, others
-
-
-def _is_of_collection(report: EvaluatorReport, ours: Evaluation) -> bool:
-    """Equal classes keep their baseline when one track goes, but the hits no longer add up."""
-    hits = [share * k * ours.tracks for k, share in report.figures["genre_precision"].items()]
-    whole = all(math.isclose(count, round(count, 0), abs_tol=1e-4) for count in hits)
-    return whole and _same_baselines(report, ours.random_baseline)
-
-
-def _same_baselines(report: EvaluatorReport, baselines: Mapping[str, float | None]) -> bool:
-    """Album labels are often left out, and no ranked figure depends on them."""
-    return all(
-        math.isclose(report.random_baseline.get(kind, 0), baselines.get(kind) or 0, rel_tol=1e-9)
-        for kind in ("genre", "artist")
-    )

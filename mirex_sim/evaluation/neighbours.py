@@ -1,71 +1,98 @@
-"""Each track's nearest others, with and without the artist filter.
+"""Each track's nearest others, with and without the artist filter, by the rules or as MIREX did."""
 
-Equal distances are ordered by a hash of the two tracks' names. That is as good as a fresh draw for
-every query, and the same in every run, whatever the order of the list.
-"""
-
-import zlib
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from pandas.util import hash_array
 
-from mirex_sim.evaluation.collection import Aligned
-from mirex_sim.formats.files import encode
+from mirex_sim.evaluation.omissions import counted
+from mirex_sim.evaluation.tracks import Aligned
 from mirex_sim.formats.matrices import SparseMatrix
+from mirex_sim.metrics import NOBODY
 
-NOBODY = -1
-MIREX_SEARCH_LIMIT = 300
-_MIREX_SLIPS_AFTER = (5, 10, 20)
+MIREX_SEARCH_LIMIT = 300  # raw results, of which the query is one wherever the file lists it
+_MIREX_KS = (5, 10, 20, 50)
+_MIREX_SLIPS_AFTER = _MIREX_KS[:-1]
+
+T = TypeVar("T")
+ByK = dict[int, T | None]
 
 
 class Neighbours(NamedTuple):
     """`tracks[q]` holds the results of query q, nearest first, padded with `NOBODY`."""
 
     tracks: np.ndarray
-    cut_short: np.ndarray  # for each query: a sparse file ran out before the collection did
+    distances: np.ndarray  # of those results, padded with NaN
+    cut_short: np.ndarray  # for each query: the file ran out before the collection did
+    gives_up: bool = False  # as MIREX's evaluator: a query that runs out is void at its later ks
+
+    def top(self, k: int) -> np.ndarray:
+        """The first k results of each query."""
+        top = self.tracks[:, :k]
+        passed = max((earlier for earlier in _MIREX_KS if earlier < k), default=0)
+        if self.gives_up and passed:
+            return np.where(top[:, passed - 1, None] == NOBODY, NOBODY, top)
+        return top
 
     def queries_short_of(self, k: int) -> int:
-        return int((self.cut_short & (self.tracks[:, k - 1] == NOBODY)).sum())
+        """How many queries have a top k that the file does not give in full."""
+        return int((self.cut_short & ~self._reaches(k)).sum())
 
     def supports(self, k: int) -> bool:
         """Whether the top k exists, and is known for every query."""
-        return not self.queries_short_of(k) and bool((self.tracks[:, k - 1] != NOBODY).any())
+        if self.gives_up:
+            return k < len(self.tracks)
+        return not self.queries_short_of(k) and bool(self._reaches(k).any())
+
+    def by_k(self, ks: Sequence[int], measure: Callable[[np.ndarray], T | None]) -> ByK[T]:
+        """A measure of the top k for each k, or None where that is not supported."""
+        return {k: measure(self.top(k)) if self.supports(k) else None for k in ks}
+
+    def shortfall(self, name: str, ks: Sequence[int]) -> list[str]:
+        """For filtered results: the note, if any, on why they have no figures from some k on."""
+        return [
+            f"{name} lists fewer than {k} tracks by other artists for {counted(short, 'query')}, "
+            "so filtered figures from there on are not available."
+            for k in ks
+            if k < len(self.tracks) and (short := self.queries_short_of(k))
+        ][:1]
+
+    def _reaches(self, k: int) -> np.ndarray:
+        return (self.tracks[:, k - 1 : k] != NOBODY).any(1)
 
 
 def nearest(
     system: Aligned, depth: int, *, as_mirex: bool = False
 ) -> tuple[Neighbours, Neighbours]:
-    """The first `depth` results of every query: all of them, and those by other artists."""
-    collection, size = system.collection, len(system.collection)
-    artists, own_tracks = collection.artist.codes, collection.artist.sizes
-    keys = np.array([zlib.crc32(encode(path)) for path in collection.paths], dtype=np.uint64)
-    plain, filtered = np.full((2, size, depth), NOBODY, dtype=np.int32)
+    """The first `depth` results of every query: all of them, and those by other artists.
+
+    There are fewer columns if the collection has fewer other tracks.
+    """
+    size, artists = len(system.collection), system.collection.artist
+    own_tracks, depth = artists.sizes, min(depth, max(size - 1, 1))
+    tracks = np.full((2, size, depth), NOBODY, dtype=np.int32)
+    distances = np.full((2, size, depth), np.nan)
     for query in range(size):
-        reach = MIREX_SEARCH_LIMIT if as_mirex else depth + own_tracks[query]
-        ranked = _rank(*system.row(query), reach, keys[query] << np.uint64(32), keys)
-        accepted = np.flatnonzero(artists[ranked] != artists[query])
+        candidates = system.candidates(query)
+        reach = max(MIREX_SEARCH_LIMIT, depth) if as_mirex else depth + own_tracks[query]
+        ranked = candidates.first(reach)
+        accepted = np.flatnonzero(artists.codes[candidates.tracks[ranked]] != artists.codes[query])
+        lists_query = as_mirex and _lists_query(system, query)
         if as_mirex:
-            accepted = _skip_as_mirex(accepted)
-        plain[query, : len(ranked)] = ranked[:depth]
-        filtered[query, : len(accepted)] = ranked[accepted[:depth]]
-        if as_mirex and _omits_query(system, query):
-            plain[query, _MIREX_SLIPS_AFTER] = NOBODY
+            accepted = _skip_as_mirex(accepted[accepted < MIREX_SEARCH_LIMIT - lists_query])
+        for kind, places in enumerate((ranked[:depth], ranked[accepted[:depth]])):
+            tracks[kind, query, : len(places)] = candidates.tracks[places]
+            distances[kind, query, : len(places)] = candidates.distances[places]
+        if as_mirex and not lists_query:
+            tracks[0, query, [place for place in _MIREX_SLIPS_AFTER if place < depth]] = NOBODY
 
-    def with_shortfall(tracks: np.ndarray, eligible: np.ndarray | int) -> Neighbours:
-        # The evaluator counts what it does not find as a miss.
-        return Neighbours(tracks, ((tracks != NOBODY).sum(1) < eligible) & (not as_mirex))
-
-    return with_shortfall(plain, size - 1), with_shortfall(filtered, size - own_tracks)
-
-
-def _rank(
-    others: np.ndarray, distances: np.ndarray, reach: int, salt: np.uint64, keys: np.ndarray
-) -> np.ndarray:
-    if len(others) > reach:
-        near = np.flatnonzero(distances <= np.partition(distances, reach - 1)[reach - 1])
-        others, distances = others[near], distances[near]
-    return others[np.lexsort((hash_array(salt | keys[others]), distances))[:reach]]
+    found = (tracks != NOBODY).sum(2)
+    # The evaluator counts what it does not find as a miss.
+    short = (found < np.broadcast_arrays(size - 1, size - own_tracks)) & (not as_mirex)
+    return (
+        Neighbours(tracks[0], distances[0], short[0]),
+        Neighbours(tracks[1], distances[1], short[1], as_mirex),
+    )
 
 
 def _skip_as_mirex(accepted: np.ndarray) -> np.ndarray:
@@ -76,6 +103,6 @@ def _skip_as_mirex(accepted: np.ndarray) -> np.ndarray:
     return accepted
 
 
-def _omits_query(system: Aligned, query: int) -> bool:
+def _lists_query(system: Aligned, query: int) -> bool:
     row = system.rows[query]
-    return isinstance(system.matrix, SparseMatrix) and row not in system.matrix.row(row)[0]
+    return not isinstance(system.matrix, SparseMatrix) or row in system.matrix.row(row)[0]

@@ -1,7 +1,22 @@
 # Figures as their sources give them, with shares from 0 to 1. Add only what a source at hand says.
 # A row with fewer values than measures has none for the last ones.
 
+# Whether a measure leaves out results by the query's artist, and whether it is of a listening
+# test's queries, which no other figure can be set against.
+measures:
+  mean_fine: {artist_filtered: true, of_listening_test: true}
+  plotted_fine: {artist_filtered: true, of_listening_test: true}
+  genre_share: {artist_filtered: true, of_listening_test: true}
+  accuracy_1: {artist_filtered: false}
+  filtered_accuracy_1: {artist_filtered: true}
+  precision_5: {artist_filtered: false}
+  hubness_5: {artist_filtered: false}
+  goodman_kruskal: {artist_filtered: false}
+
 sources:
+  Tovstogan 2018: >-
+    Read from a plot, to about a point: Figure 3 of Tovstogan's 2018 thesis (Universitat Pompeu
+    Fabra), which follows Flexer's study of the graders' agreement.
   Allcea: >-
     Computed from the runs and the MIREX listeners' grades that come with Julián Urbano's Allcea
     (LGPL-3.0), where the systems' names are hashed.
@@ -17,7 +32,7 @@ collections:
     tracks: 7000
     note: >-
       100 queries. Mean FINE and the genre share correlate at r = 0.992. Friedman's statistic is
-      617.65, and six systems lie within the critical difference, 2.634, of the best mean rank.
+      617.65, and six systems lie within the critical difference, 2.625, of the best mean rank.
     results:
       Allcea:
         measures: [mean_fine, genre_share]
@@ -40,6 +55,24 @@ collections:
           "f640d6": [31.844, 0.259]
           "7f133f": [30.562, 0.280]
           "207f1d": [30.386, 0.255]
+
+  mirex-years:
+    title: The best system of each MIREX year
+    ranked: false
+    note: >-
+      Each year had other queries and other graders, so the years cannot be ranked either. The
+      upper bound is what the graders' disagreement with each other leaves any system to reach.
+    results:
+      Tovstogan 2018:
+        measures: [plotted_fine]
+        systems:
+          Best of 2007: [57]
+          Best of 2009: [65]
+          Best of 2010: [57]
+          Best of 2011: [59]
+          Best of 2012: [53]
+          Best of 2013: [55]
+          Graders' upper bound: [65]
 
   gtzan:
     title: GTZAN

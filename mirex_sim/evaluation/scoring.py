@@ -1,222 +1,191 @@
-"""All the figures of one system on one collection."""
+"""Scoring one system by all the ground truth that is given."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mirex_sim.evaluation import geometry, retrieval
-from mirex_sim.evaluation.collection import Aligned, LabelledTracks, MatrixSource, align
-from mirex_sim.evaluation.neighbours import MIREX_SEARCH_LIMIT, Neighbours, nearest
-from mirex_sim.formats.matrices import FullMatrix
+from mirex_sim import metrics
+from mirex_sim.errors import MirexError
+from mirex_sim.evaluation import listening, notes, statistics
+from mirex_sim.evaluation.alignment import MatrixSources, align
+from mirex_sim.evaluation.figures import DEFAULT_KS, HEADLINE_K, Evaluation, Headline, Truth
+from mirex_sim.evaluation.ground_truth.cliques import score_cliques
+from mirex_sim.evaluation.ground_truth.scored import COLUMNS, Scored, check_table
+from mirex_sim.evaluation.ground_truth.tags import score_tags
+from mirex_sim.evaluation.ground_truth.triplets import score_triplets
+from mirex_sim.evaluation.neighbours import Neighbours, nearest
+from mirex_sim.evaluation.sources import MatrixSource
+from mirex_sim.evaluation.tracks import Aligned
+from mirex_sim.formats.matrices import FullMatrix, QueryMatrix, SparseMatrix, failed_tracks
+from mirex_sim.metrics.checks import check_k
+from mirex_sim.metrics.duplicates import DUPLICATE_DEPTH
 
-KS = (1, 5, 10, 20, 50)
-HEADLINE_K = 5
-MAX_CONFUSION_GENRES = 100
-HUBS_LISTED = 7
-
-T = TypeVar("T")
-ByK = dict[int, T | None]
+KS = DEFAULT_KS
+_FORMS: dict[type, Any] = {FullMatrix: "full", SparseMatrix: "sparse", QueryMatrix: "query-only"}
 
 
-class Hub(NamedTuple):
-    track: str
-    genre: str
-    lists: int  # the top-5 lists that it is in
-    other_genre_lists: int
+def evaluate(
+    system: MatrixSource,
+    labels: pd.DataFrame | None = None,
+    *,
+    tags: pd.DataFrame | None = None,
+    cliques: pd.DataFrame | None = None,
+    triplets: pd.DataFrame | None = None,
+    judgments: pd.DataFrame | None = None,
+    k: int | Iterable[int] = DEFAULT_KS,
+    tracks: Sequence[str] | None = None,
+    name: str | None = None,
+    similarities: bool = False,
+    as_mirex: bool = False,
+) -> Evaluation:
+    """Score a matrix file, a matrix, a table that names its tracks, or an (n, n) array.
+
+    `labels` has the column genre and may have path, artist and album. `tags`, `cliques` and
+    `triplets` are tables as their readers give them. Hubs need none of these. With `judgments`, the
+    result keeps its candidates for the graded queries, for `compare_evaluations`.
+
+    `k` is one or more numbers of results. `tracks` names the tracks to score, and any that the
+    system lacks are counted in the result. An array's rows are `tracks`, or else those of `labels`.
+    `similarities` says that large values mean near. `as_mirex` repeats the slips and the search
+    limit of MIREX's evaluator, for figures to set beside its reports.
+
+    >>> points = np.array([0.0, 0.1, 0.3, 5.0, 5.1, 5.3])
+    >>> labels = pd.DataFrame({"genre": ["folk"] * 3 + ["metal"] * 3})
+    >>> evaluate(np.abs(points[:, None] - points), labels, k=[1, 4]).genre_precision
+    {1: 1.0, 4: 0.5}
+    """
+    task = Task(labels, tags, cliques, triplets, judgments, sorted_ks(k), as_mirex)
+    return next(task.score_all({name or "": system}, tracks=tracks, similarities=similarities))
+
+
+def sorted_ks(k: int | Iterable[int]) -> list[int]:
+    """One or more numbers of results, checked and in order."""
+    ks = sorted(set(map(check_k, k if isinstance(k, Iterable) else [k])))
+    if not ks:
+        raise MirexError("k must hold at least one number")
+    return ks
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
-    """Shares run from 0 to 1. None is a figure that the file or the labels cannot support."""
+class Task:
+    """What systems are scored by, as `evaluate` takes it."""
 
-    name: str
-    name_line: str
-    form: str
+    labels: pd.DataFrame | None
+    tags: pd.DataFrame | None
+    cliques: pd.DataFrame | None
+    triplets: pd.DataFrame | None
+    judgments: pd.DataFrame | None
+    ks: list[int]
     as_mirex: bool
-    tracks: int
-    genres: list[str]
-    artists: int
-    filtered_genre_precision: ByK[float]
-    filtered_genre_precision_interval: ByK[tuple[float, float]]
-    genre_precision: ByK[float]
-    genre_precision_interval: ByK[tuple[float, float]]
-    artist_precision: ByK[float]
-    album_precision: ByK[float]
-    normalised_filtered_genre_precision: ByK[float]
-    normalised_genre_precision: ByK[float]
-    normalised_artist_precision: ByK[float]
-    normalised_album_precision: ByK[float]
-    random_baseline: dict[str, float | None]
-    knn_accuracy: ByK[float]
-    filtered_knn_accuracy: ByK[float]
-    confusion: ByK[np.ndarray]
-    normalised_confusion: ByK[np.ndarray]
-    mean_genre_accuracy: ByK[float]
-    normalised_mean_genre_accuracy: ByK[float]
-    hubness: ByK[float]
-    never_similar: ByK[float]
-    always_similar: ByK[int]
-    always_similar_track: ByK[str]
-    occurrence_histogram: list[int]  # how many tracks are in 0, 1, 2... top-5 lists
-    hubs: list[Hub]
-    goodman_kruskal: float | None
-    average_distance: dict[str, float | None]
-    artist_genre_ratio: float | None
-    triangle_inequality: float | None
-    notes: list[str]
-    # Each query's artist-filtered precision at 5, by path: what significance is tested on.
-    query_scores: pd.Series | None = field(repr=False, metadata={"json": False})
 
+    def __post_init__(self) -> None:
+        for kind in COLUMNS:
+            if (table := getattr(self, kind)) is not None:
+                check_table(table, kind)
 
-def evaluate(system: MatrixSource, labels: pd.DataFrame, *, as_mirex: bool = False) -> Evaluation:
-    """Score an N x N array whose rows are those of `labels`, a matrix, or a matrix file.
+    @property
+    def headline_k(self) -> int:
+        """5, or the nearest to it of those that were asked for."""
+        return min(self.ks, key=lambda k: abs(k - HEADLINE_K))
 
-    `labels` has the column genre and may have path, artist and album. `as_mirex` repeats the slips
-    and the search limit of MIREX's evaluator, for figures to set beside its reports.
-    """
-    return score(next(align([system], labels)), as_mirex=as_mirex)
-
-
-def score(system: Aligned, *, as_mirex: bool = False) -> Evaluation:
-    collection, genre = system.collection, system.collection.genre
-    is_full, index = isinstance(system.matrix, FullMatrix), None
-    with ThreadPoolExecutor(1) as aside:  # the sort takes as long as the rest, and needs no GIL
-        if is_full:
-            index = aside.submit(geometry.goodman_kruskal, *geometry.split_by_genre(system))
-        plain, filtered = nearest(system, max(KS), as_mirex=as_mirex)
-        figures = {
-            **_precisions(collection, plain, filtered),
-            **_confusions(collection, filtered),
-            **_hubs(collection, plain),
-            **_geometry(system, as_mirex),
-        }
-    query_scores = None
-    if filtered.supports(HEADLINE_K):
-        shares = retrieval.matches(filtered.tracks[:, :HEADLINE_K], genre) / HEADLINE_K
-        query_scores = pd.Series(shares, index=pd.Index(collection.paths, dtype=object))
-    return Evaluation(
-        name=system.name,
-        name_line=system.matrix.name,
-        form="full" if is_full else "sparse",
-        as_mirex=as_mirex,
-        tracks=len(collection),
-        genres=genre.names,
-        artists=len(collection.artist.names),
-        random_baseline={
-            kind: retrieval.random_baseline(classes) for kind, classes in collection.classes.items()
-        },
-        knn_accuracy=_by_k(plain, partial(retrieval.knn_accuracy, classes=genre)),
-        filtered_knn_accuracy=_by_k(filtered, partial(retrieval.knn_accuracy, classes=genre)),
-        notes=_notes(system, filtered, as_mirex),
-        query_scores=query_scores,
-        goodman_kruskal=index.result() if index else None,
-        **figures,
-    )
-
-
-def _by_k(
-    neighbours: Neighbours, measure: Callable[[np.ndarray], T], defined: bool = True
-) -> ByK[T]:
-    return {
-        k: measure(neighbours.tracks[:, :k]) if defined and neighbours.supports(k) else None
-        for k in KS
-    }
-
-
-def _precisions(
-    collection: LabelledTracks, plain: Neighbours, filtered: Neighbours
-) -> dict[str, Any]:
-    def interval(top: np.ndarray) -> tuple[float, float] | None:
-        shares = retrieval.matches(top, collection.genre) / top.shape[1]
-        return retrieval.confidence_interval(shares, collection.artist.codes)
-
-    figures: dict[str, Any] = {
-        "genre_precision_interval": _by_k(plain, interval),
-        "filtered_genre_precision_interval": _by_k(filtered, interval),
-    }
-    for kind, classes in (collection.classes | {"filtered_genre": collection.genre}).items():
-        neighbours = filtered if kind == "filtered_genre" else plain
-        for prefix in ("", "normalised_"):
-            measure = partial(retrieval.precision, classes=classes, normalised=bool(prefix))
-            figures[f"{prefix}{kind}_precision"] = _by_k(neighbours, measure, bool(classes.names))
-    return figures
-
-
-def _confusions(collection: LabelledTracks, filtered: Neighbours) -> dict[str, Any]:
-    figures: dict[str, Any] = {}
-    for prefix in ("", "normalised_"):
-        measure = partial(retrieval.confusion, classes=collection.genre, normalised=bool(prefix))
-        tables = _by_k(filtered, measure, len(collection.genre.names) <= MAX_CONFUSION_GENRES)
-        figures[f"{prefix}confusion"] = tables
-        figures[f"{prefix}mean_genre_accuracy"] = {
-            k: None if table is None else float(table.diagonal().mean())
-            for k, table in tables.items()
-        }
-    return figures
-
-
-def _hubs(collection: LabelledTracks, plain: Neighbours) -> dict[str, Any]:
-    count, genre = retrieval.occurrences, collection.genre
-    histogram, hubs = [], []
-    if plain.supports(HEADLINE_K):
-        top = plain.tracks[:, :HEADLINE_K]
-        lists = count(top)
-        histogram = np.bincount(lists).tolist()
-        for track in np.argsort(-lists, kind="stable")[:HUBS_LISTED]:
-            code = genre.codes[track]
-            strangers = int(((top == track).any(1) & (genre.codes != code)).sum())
-            hubs.append(
-                Hub(collection.paths[track], genre.names[code], int(lists[track]), strangers)
-            )
-    return {
-        "hubness": _by_k(plain, retrieval.hubness),
-        "never_similar": _by_k(plain, lambda top: float((count(top) == 0).mean())),
-        "always_similar": _by_k(plain, lambda top: int(count(top).max())),
-        "always_similar_track": _by_k(plain, lambda top: collection.paths[count(top).argmax()]),
-        "occurrence_histogram": histogram,
-        "hubs": hubs,
-    }
-
-
-def _geometry(system: Aligned, as_mirex: bool) -> dict[str, Any]:
-    averages: dict[str, float | None] = dict.fromkeys(system.collection.classes)
-    triangles = None
-    if isinstance(system.matrix, FullMatrix):
-        averages = geometry.average_distances(system, as_mirex=as_mirex)
-        triangles = geometry.triangle_inequality(system.matrix.distances, system.rows)
-    artist, genre = averages["artist"], averages["genre"]
-    return {
-        "average_distance": averages,
-        "artist_genre_ratio": artist / genre if artist is not None and genre else None,
-        "triangle_inequality": triangles,
-    }
-
-
-def _notes(system: Aligned, filtered: Neighbours, as_mirex: bool) -> list[str]:
-    """What a reader of the figures has to know."""
-    notes = []
-    if as_mirex:
-        notes.append(
-            "Scored as MIREX's evaluator does: with its skipped results beyond rank 5, and a "
-            f"search of {MIREX_SEARCH_LIMIT} results for other artists."
+    def score_all(
+        self, systems: MatrixSources, *, tracks: Sequence[str] | None = None, similarities: bool
+    ) -> Iterator[Evaluation]:
+        """Each system on the tracks that they share, with one matrix in memory at a time."""
+        others = (self.labels, self.tags, self.triplets, self.judgments)
+        queries_only = self.cliques is not None and all(table is None for table in others)
+        aligned = align(
+            systems,
+            self.labels,
+            tracks=tracks,
+            similarities=similarities,
+            queries_only=queries_only,
         )
-    if not system.collection.artist.names:
-        notes.append("The labels name no artists, so the artist filter removes nothing.")
-    if len(system.collection) <= max(KS):
-        notes.append("The collection is too small for some values of k; those show as n/a.")
-    if len(system.collection.genre.names) > MAX_CONFUSION_GENRES:
-        notes.append(f"There is no confusion matrix for over {MAX_CONFUSION_GENRES} genres.")
-    if not isinstance(system.matrix, FullMatrix):
-        notes.append(f"{system.name} is sparse: figures that need all distances are not available.")
-    if k := next((k for k in KS if filtered.queries_short_of(k)), None):
-        notes.append(
-            f"{system.name} lists fewer than {k} tracks by other artists for "
-            f"{filtered.queries_short_of(k):,} queries, so filtered figures from there on are not "
-            "available. With --as-mirex, missing results count as wrong."
+        return map(self._score, aligned)
+
+    def _score(self, system: Aligned) -> Evaluation:
+        collection, ks, k = system.collection, self.ks, self.headline_k
+        with ThreadPoolExecutor(1) as aside:  # its sort takes as long as the rest, without the GIL
+            index = aside.submit(statistics.goodman_kruskal, system)
+            plain, filtered = nearest(system, max(*ks, DUPLICATE_DEPTH), as_mirex=self.as_mirex)
+            failed = np.zeros(len(collection), bool)
+            if isinstance(system.matrix, FullMatrix) and not self.as_mirex:
+                failed = failed_tracks(system.matrix.distances)[system.rows]
+            figures = {
+                **statistics.label_figures(collection, plain, filtered, ks),
+                **statistics.hub_figures(collection, plain, ks, k),
+                **statistics.distance_figures(system, failed, self.as_mirex),
+            }
+            truths = self._by_other_truths(system, filtered)
+        figures |= {kind: truths[kind].figures if kind in truths else None for kind in COLUMNS}
+        omitted = system.left_out + (system.whole.left_out if truths else [])
+        if collection.genre.names:
+            truths = {"genre": self._by_genre(system, plain, filtered, figures), **truths}
+        remarks = [
+            *[notes.AS_MIREX] * self.as_mirex,
+            *notes.collection_notes(collection, ks, k),
+            *notes.matrix_notes(system, failed),
+        ]
+        per_query = pd.DataFrame(index=system.whole.collection.index)
+        for truth in truths.values():
+            omitted, remarks = omitted + truth.left_out, remarks + truth.notes
+            per_query = per_query.join(truth.per_query)
+        return Evaluation(
+            name=system.name,
+            name_line=system.matrix.name,
+            file=system.file,
+            form=_FORMS[type(system.matrix)],
+            as_mirex=self.as_mirex,
+            tracks=len(collection),
+            missing_tracks=system.missing_tracks,
+            genres=collection.genre.names,
+            artists=len(collection.artist.names),
+            ks=ks,
+            headline_k=k,
+            duplicates=statistics.duplicates(collection, plain),
+            goodman_kruskal=index.result(),
+            left_out=list(dict.fromkeys(omitted)),
+            notes=list(dict.fromkeys(remarks)),
+            headlines={kind: truth.headline for kind, truth in truths.items()},
+            per_query=per_query,
+            run=None if self.judgments is None else listening.run_of(system, self.judgments),
+            **figures,
         )
-    return notes
+
+    def _by_genre(
+        self, system: Aligned, plain: Neighbours, filtered: Neighbours, figures: dict[str, Any]
+    ) -> Scored[None]:
+        collection, k, key = system.collection, self.headline_k, "filtered_genre_precision"
+        columns = {
+            f"{name}@{depth}": np.nan if scores is None else scores
+            for name, neighbours in ((key, filtered), ("genre_precision", plain))
+            for depth, scores in neighbours.by_k(
+                self.ks, lambda top: metrics.query_precisions(top, collection.genre.labels)
+            ).items()
+        }
+        per_query = pd.DataFrame(columns, index=collection.index)
+        kind = "Artist-filtered genre" if collection.artist.names else "Genre"
+        headline = Headline(
+            f"{kind} precision at {k}",
+            figures[key][k],
+            figures[f"{key}_interval"][k],
+            figures["random_baseline"]["genre"],
+            per_query[f"{key}@{k}"],
+            collection.artist.codes,
+        )
+        return Scored(None, headline, per_query, notes=filtered.shortfall(system.name, self.ks))
+
+    def _by_other_truths(self, system: Aligned, filtered: Neighbours) -> dict[Truth, Scored]:
+        whole, truths = system.whole, dict[Truth, Scored]()
+        if self.tags is not None:
+            at_hand = filtered if whole is system and not self.as_mirex else None
+            truths["tags"] = score_tags(whole, self.tags, self.ks, self.headline_k, at_hand)
+        if self.cliques is not None:
+            truths["cliques"] = score_cliques(whole, self.cliques)
+        if self.triplets is not None:
+            truths["triplets"] = score_triplets(whole, self.triplets)
+        return truths

@@ -4,6 +4,7 @@ Friedman's test asks whether any do. Tukey-Kramer on the mean ranks then says wh
 get Wilcoxon's signed-rank test instead.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
@@ -16,6 +17,8 @@ _DIGITS = 9  # means that differ by rounding alone are ties
 
 
 class Pair(NamedTuple):
+    """Two systems, the one that the test favours first."""
+
     better: str
     worse: str
     p_value: float
@@ -24,6 +27,8 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Significance:
+    """The outcome of a test on `samples` scores of each system, at the level `ALPHA`."""
+
     test: str
     samples: int
     statistic: float
@@ -34,6 +39,17 @@ class Significance:
     leading_group: list[str]  # the best, and those not significantly behind it
 
 
+def places(figures: Mapping[str, float | None]) -> dict[str, int | None]:
+    """Each system's place by its figure, the highest first. Equal figures share a place.
+
+    >>> places({"a": 0.2, "b": None, "c": 0.7, "d": 0.7})
+    {'c': 1, 'd': 1, 'a': 3, 'b': None}
+    """
+    ranks = pd.Series(figures, dtype=float).round(_DIGITS).rank(method="min", ascending=False)
+    ordered = ranks.sort_values(kind="stable").items()
+    return {str(name): None if np.isnan(rank) else int(rank) for name, rank in ordered}
+
+
 def significance(scores: pd.DataFrame) -> Significance | None:
     """Test the rows that every system has a score for. None without two rows and two systems."""
     from scipy import stats  # half a second, which `evaluate` is spared
@@ -42,7 +58,8 @@ def significance(scores: pd.DataFrame) -> Significance | None:
     samples, systems = scores.shape
     if samples < 2 or systems < 2:
         return None
-    ranks = scores.rank(axis=1, ascending=False).mean().sort_values(kind="stable").to_dict()
+    by_sample = scores.rank(axis=1, ascending=False)
+    ranks = by_sample.mean().sort_values(kind="stable").to_dict()
     all_tied = not np.ptp(scores.to_numpy(), axis=1).any()
     if systems == 2:
         test, critical = "Wilcoxon signed-rank", None
@@ -57,7 +74,10 @@ def significance(scores: pd.DataFrame) -> Significance | None:
     else:
         test = "Friedman"
         statistic, p_value = (0, 1) if all_tied else stats.friedmanchisquare(*scores.to_numpy().T)
-        error = np.sqrt(systems * (systems + 1) / (12 * samples))
+        # This variance is k(k + 1)/12 less the correction for ties in MATLAB's `friedman`, whose
+        # `multcompare` MIREX calls. Where all tie, any width will do.
+        variance = by_sample.var(axis=1).mean() or systems * (systems + 1) / 12
+        error = np.sqrt(variance / samples)
         spread = stats.studentized_range(systems, np.inf)
         critical = float(spread.isf(ALPHA) * error)
         pairs = []

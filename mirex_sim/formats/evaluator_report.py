@@ -28,8 +28,13 @@ class EvaluatorReport:
     random_baseline: dict[str, float]
     average_distance: dict[str, float]
 
+    def figure(self, name: str, k: int) -> float | None:
+        """One figure, if the report has it."""
+        return self.figures.get(name, {}).get(k)
+
 
 def read_report(path: StrPath) -> EvaluatorReport:
+    """Read the precisions, baselines, average distances and hub counts of one report."""
     name, depth = "", None
     figures: dict[str, dict[int, float]] = defaultdict(dict)
     baselines, distances = {}, {}

@@ -25,12 +25,7 @@ Shares run from 0 to 1. A measure that its input leaves undefined is None. Bad i
 
 from mirex_sim.metrics.cliques import CliqueScores, clique_scores
 from mirex_sim.metrics.duplicates import likely_duplicates
-from mirex_sim.metrics.geometry import (
-    average_distance,
-    failed_tracks,
-    goodman_kruskal,
-    triangle_inequality,
-)
+from mirex_sim.metrics.geometry import average_distance, goodman_kruskal, triangle_inequality
 from mirex_sim.metrics.hubs import always_similar, hubness, never_similar, occurrences
 from mirex_sim.metrics.intervals import bootstrap_interval, bootstrap_intervals
 from mirex_sim.metrics.labels import class_codes, group_codes
@@ -55,7 +50,6 @@ __all__ = [
     "class_codes",
     "clique_scores",
     "confusion",
-    "failed_tracks",
     "goodman_kruskal",
     "group_codes",
     "hubness",

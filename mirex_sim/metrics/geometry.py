@@ -85,21 +85,6 @@ def triangle_inequality(distances: ArrayLike, *, tracks: ArrayLike | None = None
     return float((long / 2 <= short / 2 + middle / 2).mean())  # halved, so that no sum overflows
 
 
-def failed_tracks(distances: ArrayLike) -> np.ndarray:
-    """The positions of the tracks that are at one distance, the largest, from every other.
-
-    That is how systems mark a track that they could not analyse.
-
-    >>> failed_tracks([[0, 1, 1e9], [1, 0, 1e9], [1e9, 1e9, 0]]).tolist()
-    [2]
-    """
-    distances = check_distances(distances)
-    largest = distances.max()
-    far = np.array([np.count_nonzero(row == largest) for row in distances])
-    failed = far - (distances.diagonal() == largest) == len(distances) - 1
-    return np.flatnonzero(failed & ~failed.all())
-
-
 def _check(distances: ArrayLike, tracks: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
     distances = check_distances(distances)
     if tracks is None:

@@ -32,13 +32,21 @@ def test_three_systems_get_friedman_and_tukey_kramer():
     test = compare({"poor": POOR, "good": GOOD, "twin": TWIN}, LABELS).significance
     assert test.test == "Friedman"
     assert sorted(test.leading_group) == ["good", "twin"]
-    assert test.critical_difference == approx(2.343 * np.sqrt(3 * 4 / (6 * 60)), abs=1e-3)
     assert [pair.worse for pair in test.pairs if pair.significant] == ["poor", "poor"]
+
+
+def test_the_critical_difference_has_matlabs_correction_for_ties():
+    n, k = 40, 4
+    scores = np.random.default_rng(0).integers(3, size=(n, k))
+    ties = sum((t**3 - t).sum() for t in map(np.bincount, scores))
+    variance = k * (k + 1) / 12 - ties / (12 * n * (k - 1))
+    expected = 3.633 * np.sqrt(variance / n)  # the studentised range of four, at 0.05
+    assert significance(pd.DataFrame(scores)).critical_difference == approx(expected, abs=1e-3)
 
 
 def test_two_systems_get_a_paired_test():
     result = compare({"poor": POOR, "good": GOOD}, LABELS)
-    hits = [(5 * system.query_scores).round() for system in result.systems.values()]
+    hits = [(5 * s.headlines["genre"].scores).round() for s in result.systems.values()]
     assert result.significance.p_value == approx(stats.wilcoxon(*hits).pvalue)
     assert result.significance.leading_group == ["good"]
     assert compare([POOR, GOOD], LABELS, per_artist=True).significance.samples == 15
@@ -91,7 +99,9 @@ def test_an_ungraded_candidate_is_not_a_zero(tmp_path):
     text = "".join(f"track000\t{name[:-4]}\t{grade}\n" for name in top for grade in (70, 90))
     judgments = read_judgments(save(tmp_path / "judgments.txt", text))
     (test,) = compare(
-        {"good": GOOD, "reversed": -GOOD}, LABELS, judgments=judgments
+        {"good": GOOD, "reversed": (GOOD.max() + 1 - GOOD) * (GOOD > 0)},
+        LABELS,
+        judgments=judgments,
     ).listening_tests
     assert test.systems[0][1:] == approx((80, 0.8, 64, 84, True))
     assert test.systems[1][1:] == (None, 0, 0, 100, False)
@@ -143,7 +153,7 @@ def test_only_a_whole_collection_is_ranked_with_published_figures():
     (whole,) = published("Ballroom", [evaluate(make_distances(labels, 0.1), labels)])
     assert [result.system for result in whole.results[:2]] == ["system", "ofai"]
     assert not whole.apart
-    with pytest.raises(MirexError, match="choose from mirex, gtzan"):
+    with pytest.raises(MirexError, match="choose from mirex, mirex-years, gtzan"):
         published("unheard-of")
 
 
@@ -169,5 +179,5 @@ def test_one_mirex_year_is_reproduced_from_its_runs_and_judgments():
         assert result.genre_shares[name] == approx(same_genre, abs=5e-4)
         assert entry == (name, "Allcea", {"mean_fine": fine, "genre_share": same_genre})
     assert test.significance.statistic == approx(617.65, abs=0.005)
-    assert test.significance.critical_difference == approx(2.634, abs=0.0005)
+    assert test.significance.critical_difference == approx(2.625, abs=0.0005)
     assert set(test.significance.leading_group) == set(expected["system_hash"][:6])

@@ -37,11 +37,12 @@ def test_names_stay_text_on_the_terminal_and_in_csv_and_latex(comparison, tmp_pa
     with open(tmp_path / "out.csv", encoding="utf-8") as file:
         rows = list(csv.reader(file))
     precision = comparison.systems[MARKUP].filtered_genre_precision[5]
-    assert rows[1] == ["Systems", f"'{MARKUP}", "Precision", repr(precision)]
+    assert ["Systems", f"'{MARKUP}", "Precision", repr(precision)] in rows
+    assert rows[1][3].startswith(f"'{MARKUP} leads")
 
     write_latex(comparison, tmp_path / "out.tex")
     latex = (tmp_path / "out.tex").read_text("utf-8")
-    assert r"\$\textbackslash{}a\_\{\%\&\#\$ 音 & " + f"{100 * precision:.1f}\\%" in latex
+    assert r"\$\textbackslash{}a\_\{\%\&\#\$ 音 & \#1 & " + f"{100 * precision:.1f}\\%" in latex
 
 
 def test_the_page_shows_every_chart_and_names_stay_text(comparison, tmp_path, page):

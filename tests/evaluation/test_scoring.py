@@ -3,6 +3,7 @@
 import re
 import tracemalloc
 from collections import Counter
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -57,7 +58,7 @@ def test_list_measures_equal_their_definitions(k):
 
 @pytest.mark.parametrize("block", [1, 7, 1000])
 def test_distance_measures_equal_their_definitions_with_ties_and_asymmetry(monkeypatch, block):
-    monkeypatch.setattr("mirex_sim.evaluation.geometry._SEARCH_BLOCK", block)
+    monkeypatch.setattr("mirex_sim.metrics.geometry._SEARCH_BLOCK", block)
     labels = make_labels(24)
     d = (make_distances(labels) + np.random.default_rng(1).random((24, 24))).round()
     genre, pairs = list(labels["genre"]), list(permutations(range(24), 2))
@@ -140,7 +141,8 @@ def test_tracks_without_labels_are_as_if_absent():
     labels = make_labels(40)
     distances = make_distances(labels)
     matrix = FullMatrix("system", list(labels["path"]), distances)
-    assert to_json(evaluate(matrix, labels[5:])) == to_json(evaluate(distances[5:, 5:], labels[5:]))
+    result = evaluate(matrix, labels[5:])
+    assert to_json(replace(result, left_out=[])) == to_json(evaluate(distances[5:, 5:], labels[5:]))
 
 
 @pytest.mark.parametrize("tracks", [1, 2, 3])

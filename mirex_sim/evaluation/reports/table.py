@@ -39,32 +39,51 @@ class Table(NamedTuple):
 
     @property
     def texts(self) -> list[list[str]]:
+        """The rows as they read."""
         return [
             [cell.text if isinstance(cell, Number) else printable(cell) for cell in row]
             for row in self.rows
         ]
 
 
+class Curves(NamedTuple):
+    """A measure from 0 to 1 against k, for each system in the report's order."""
+
+    title: str
+    ks: list[int]
+    values: dict[str, list[float | None]]
+    intervals: dict[str, list[tuple[float, float] | None]]
+    chance: float | None
+
+
 class Section(NamedTuple):
-    """A table, and what a page draws beside it: a test's ranks, or precision against k."""
+    """A table, and what a page draws beside it: a test's ranks, or a measure against k."""
 
     table: Table
     test: Significance | None = None
-    curves: bool = False
+    curves: Curves | None = None
 
 
 def number(value: float | None, spec: str = ".2f") -> Number:
+    """A figure in the format `spec`."""
     if value is None or math.isnan(value):
         return Number(None, NOT_AVAILABLE)
     return Number(value, format(value, spec))
 
 
 def share(value: float | None) -> Number:
+    """A share from 0 to 1, which reads as a percentage."""
     return number(value, ".1%")
 
 
 def count(value: float | None) -> Number:
+    """A whole number."""
     return number(value, ",.0f")
+
+
+def ratio(value: float | None) -> Number:
+    """An index or a ratio, such as nDCG."""
+    return number(value, ".3f")
 
 
 def printable(text: str) -> str:

@@ -14,9 +14,11 @@ import rich.table
 
 from mirex_sim.evaluation.reports.contents import Reportable, contents
 from mirex_sim.evaluation.reports.table import Cell, Number, Table, printable
-from mirex_sim.formats.files import StrPath, write_text
+from mirex_sim.formats.files import StrPath, check_output, write_text
+from mirex_sim.formats.tables import guarded
 
 _PROSE_WIDTH = 100
+_LONG_CELL = 40  # characters; LaTeX wraps a column that has a longer cell
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[]*"}  # special after a row's \\
@@ -36,8 +38,12 @@ def print_tables(result: Reportable) -> None:
         if text:
             console.print(printable(text), style=style, width=min(console.width, _PROSE_WIDTH))
 
-    say(report.title, "bold")
-    say(report.subtitle)
+    say(report.finding, "bold")
+    console.print()
+    say(": ".join(filter(None, (report.title, report.subtitle))))
+    for note in report.notes:
+        console.print()
+        say(note)
     for table in report.tables:
         console.print()
         say(table.title, "bold")
@@ -52,22 +58,31 @@ def print_tables(result: Reportable) -> None:
             drawn.add_row(*row)
         console.print(drawn)
         say(table.note, "dim")
-    for note in report.notes:
-        console.print()
-        say(note)
 
 
 def to_json(result: Reportable) -> str:
-    """Every figure at full precision. What is not available is null."""
-    return json.dumps(_plain(result), indent=2, allow_nan=False)
+    """The finding, and every figure at full precision. What is not available is null."""
+    return json.dumps(plain(result), indent=2, allow_nan=False)
+
+
+def plain(result: Reportable) -> dict[str, Any]:
+    """What `to_json` writes, as dictionaries and lists."""
+    return {"finding": contents(result).finding, **_plain(result)}
 
 
 def write_csv(result: Reportable, path: StrPath) -> None:
-    """A line for each cell of each table, at full precision, with shares from 0 to 1."""
-    text = io.StringIO()
+    """The finding and the notes, then a line for each cell of each table.
+
+    Figures have their full precision, and shares run from 0 to 1.
+    """
+    check_output(path, kind="csv")
+    report, text = contents(result), io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["table", "row", "column", "value"])
-    for table in contents(result).tables:
+    for title, sentences in ("Finding", [report.finding]), ("Notes", report.notes):
+        for place, sentence in enumerate(sentences, 1):
+            writer.writerow([title, place, "Text", _csv_cell(sentence)])
+    for table in report.tables:
         for name, *cells in table.rows:
             for column, cell in zip(table.columns[1:], cells, strict=True):
                 if cell != "":
@@ -76,9 +91,12 @@ def write_csv(result: Reportable, path: StrPath) -> None:
 
 
 def write_latex(result: Reportable, path: StrPath) -> None:
-    """A `table` for each table, to `\\input` in a document that uses booktabs."""
-    tables = map(_latex_table, contents(result).tables)
-    write_text(path, "\n".join(["% Needs \\usepackage{booktabs}.\n", *tables]))
+    """The finding, the notes and the tables, to `\\input` in a document that uses booktabs."""
+    check_output(path, kind="latex")
+    report = contents(result)
+    paragraphs = (f"{_escaped(text)}\n" for text in (report.finding, *report.notes))
+    tables = map(_latex_table, report.tables)
+    write_text(path, "\n".join(["% Needs \\usepackage{booktabs}.\n", *paragraphs, *tables]))
 
 
 def _plain(value: Any) -> Any:
@@ -99,22 +117,26 @@ def _plain(value: Any) -> Any:
 def _csv_cell(cell: Cell) -> str | float | None:
     if isinstance(cell, Number):
         return cell.value
-    # A spreadsheet would run such a name as a formula.
-    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
+    return guarded(printable(cell))
+
+
+def _escaped(text: str) -> str:
+    return printable(text).translate(_LATEX)
 
 
 def _latex_table(table: Table) -> str:
-    def escaped(text: str) -> str:
-        return printable(text).translate(_LATEX)
-
     def line(cells: list[str]) -> str:
-        return " & ".join(map(escaped, cells)) + r" \\"
+        return " & ".join(map(_escaped, cells)) + r" \\"
 
-    alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
+    widths = [max(map(len, cells)) for cells in zip(table.columns, *table.texts, strict=True)]
+    alignment = "".join(
+        "r" if numeric else r"p{0.35\linewidth}" if width > _LONG_CELL else "l"
+        for numeric, width in zip(table.numeric, widths, strict=True)
+    )
     lines = [
         r"\begin{table}[htbp]",
         r"\centering\small",
-        rf"\caption{{{escaped(f'{table.title}. {table.note}'.strip())}}}",
+        rf"\caption{{{_escaped(f'{table.title}. {table.note}'.strip())}}}",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         line(table.columns),
