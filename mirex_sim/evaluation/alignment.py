@@ -58,7 +58,7 @@ def align(
         matrix = lone or source.load()
         name = source.name or _short_name(matrix.name, source.file, names)
         names.append(unique_name(name, names))
-        who = names[-1] if source.file is None else f"{names[-1]} ({os.path.basename(source.file)})"
+        who = _with_file(names[-1], source.file)
         whom = "it" if lone else "every system"
         cause = f"not in {who}, so {whom} is scored on {len(scored):,} of {len(wanted):,} tracks"
         lacking = sorted(wanted.difference(place))
@@ -85,4 +85,9 @@ def unique_name(name: str, taken: Sequence[str]) -> str:
 def _short_name(name_line: str, file: str | None, taken: Sequence[str]) -> str:
     """Without the settings in square brackets, which would swamp a table."""
     name = _SETTINGS.sub("", name_line)
-    return f"{name} ({os.path.basename(file)})" if name in taken and file else name
+    return _with_file(name, file) if name in taken else name
+
+
+def _with_file(name: str, file: str | None) -> str:
+    suffix = f" ({os.path.basename(file)})" if file else ""
+    return name.removesuffix(suffix) + suffix

@@ -74,7 +74,11 @@ def test_evaluate_command_with_odd_names_in_an_ascii_locale(tmp_path):
     labels = make_labels(60).astype(object)
     labels["path"] = [f"-é, 音 \udcff#{path}" for path in labels["path"]]
     distances = make_distances(labels)
-    save(tmp_path / "m.txt", full_text([f"/x/{p}" for p in labels["path"]], distances, "süß"))
+    for path in labels["path"]:  # only a real file's name may be other than UTF-8
+        (tmp_path / path).touch()
+    save(
+        tmp_path / "m.txt", full_text([f"{tmp_path}/{p}" for p in labels["path"]], distances, "süß")
+    )
     save(tmp_path / "labels.csv", labels[:-1].to_csv(index=False))
     call = ["evaluate", "m.txt", "--labels", "labels.csv", "--json", "--html", "r.html"]
     env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
