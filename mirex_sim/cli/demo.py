@@ -31,7 +31,7 @@ def demo(
         run(scratch, tracks, matrix, mp=mp, progress=ConsoleProgress())
 
     index = Index(scratch, tracks)
-    print(as_tables({name: index.similar(_FOLDER / "audio" / name, 4) for name in _QUERIES}), "\n")
+    print(as_tables({name: index.matches(_FOLDER / "audio" / name, 4) for name in _QUERIES}), "\n")
     comparison = compare(matrices, read_labels(_FOLDER / "labels.tsv"))
     reports.print_tables(comparison)
     reports.write_html(comparison, page)

@@ -1,9 +1,12 @@
 """The arguments and options of the commands that analyse audio."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from mirex_sim import System
 
 SOME_TRACKS_FAILED = 3
 
@@ -11,9 +14,16 @@ Scratch = Annotated[Path, Argument(metavar="SCRATCH", help="Folder where feature
 List = Annotated[
     Path, Argument(metavar="LIST", help="One audio path a line, an M3U playlist, or a folder.")
 ]
-Out = Annotated[Path, Argument(metavar="OUT", help="The matrix file to write.")]
+Out = Annotated[Path, Argument(metavar="OUT", help="The matrix to write: MIREX's text, or an .npz.")]
 SystemName = Annotated[
-    str, Option("--system", metavar="NAME|FILE", help="ensemble, gaussian, fusion or a YAML file.")
+    str, Option("--system", metavar="NAME|FILE", help="ensemble, neural, fusion, gaussian or a YAML file.")
+]
+Plugin = Annotated[
+    list[str] | None,
+    Option(metavar="FILE.py|MODULE", help="Your own features, distances or rescalers. Repeatable."),
+]
+Only = Annotated[
+    list[str] | None, Option(metavar="COMPONENT", help="Use just this part of the system.")
 ]
 Mp = Annotated[
     bool | None,
@@ -32,3 +42,10 @@ Engine = Annotated[
 Timeout = Annotated[
     int, Option(min=1, max=86_400, metavar="SECONDS", help="How long decoding a file may take.")
 ]
+
+
+def chosen_system(name: str, plugin: list[str] | None, only: list[str] | None) -> "System":
+    """The system that `--system`, `--plugin` and `--only` amount to."""
+    from mirex_sim import load_system
+
+    return load_system(name, plugin=plugin or [], only=only)

@@ -11,7 +11,7 @@ from mirex_sim.cli import options
 from mirex_sim.cli.console import ConsoleProgress
 
 if TYPE_CHECKING:
-    from mirex_sim.jobs.pipeline import Outcome
+    from mirex_sim import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +21,8 @@ def run(
     tracks: options.List,
     out: options.Out,
     system: options.SystemName = "ensemble",
+    plugin: options.Plugin = None,
+    only: options.Only = None,
     mp: options.Mp = None,
     sparse: Annotated[
         int | None, typer.Option(min=1, metavar="K", help="Write only each track's K nearest.")
@@ -37,13 +39,13 @@ def run(
     """Analyse what is new in LIST and write MIREX's distance matrix."""
     import_lean()
     from mirex_sim import Execution
-    from mirex_sim.jobs import pipeline
+    from mirex_sim.jobs import matrices
 
-    outcome = pipeline.run(
+    outcome = matrices.run(
         scratch,
         tracks,
         out,
-        system=system,
+        system=options.chosen_system(system, plugin, only),
         mp=mp,
         sparse=sparse,
         on_error=on_error,
@@ -52,14 +54,16 @@ def run(
     )
     if outcome.failures:
         fate = "padded" if on_error == "pad" else "left out"
-        log.warning("the tracks that were %s are in %s%s", fate, out, pipeline.FAILURES_SUFFIX)
-    _finish(f"wrote {out}", outcome)
+        log.warning("the tracks that were %s are in %s%s", fate, out, matrices.FAILURES_SUFFIX)
+    finish(f"wrote {out}", outcome)
 
 
 def extract(
     scratch: options.Scratch,
     tracks: options.List,
     system: options.SystemName = "ensemble",
+    plugin: options.Plugin = None,
+    only: options.Only = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     engine: options.Engine = "batched",
@@ -71,30 +75,45 @@ def extract(
 ) -> None:
     """Analyse what is new in LIST and keep its features in SCRATCH."""
     from mirex_sim import Execution
-    from mirex_sim.jobs import pipeline
+    from mirex_sim.jobs import features
 
     for name, value in {"--mp": mp, "--sparse": sparse, "--on-error": on_error}.items():
         if value:
             log.info("%s has no effect on extraction; give it when writing the matrix", name)
     execution = Execution(jobs=jobs, scheduler=scheduler, engine=engine, timeout=timeout)
-    outcome = pipeline.extract(
-        scratch, tracks, system=system, execution=execution, progress=ConsoleProgress()
+    outcome = features.extract(
+        scratch, tracks, system=options.chosen_system(system, plugin, only), execution=execution, progress=ConsoleProgress()
     )
-    _finish(f"features are in {scratch}", outcome)
+    finish(f"features are in {scratch}", outcome)
 
 
 def rescale(
     matrix: Annotated[Path, typer.Argument(metavar="MATRIX", help="Any system's full matrix.")],
     out: options.Out,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="mp, mp-empirical, local, snn, pv, or a plug-in's.")
+    ] = "mp",
+    k: Annotated[
+        int | None, typer.Option("-k", min=1, help="The length of snn's lists.", show_default="10")
+    ] = None,
+    plugin: options.Plugin = None,
+    similarities: Annotated[
+        bool, typer.Option("--similarities", help="Larger values in MATRIX mean nearer tracks.")
+    ] = False,
 ) -> None:
-    """Apply Mutual Proximity to a full matrix."""
-    from mirex_sim.jobs import pipeline
+    """Reduce the hubs of any full matrix, by Mutual Proximity or another method."""
+    from mirex_sim.jobs import rescaling
+    from mirex_sim.plugins.modules import offered_by
+    from mirex_sim.rescaling import RESCALERS
 
-    pipeline.rescale(matrix, out, progress=ConsoleProgress())
+    rescaler = RESCALERS.make(method, {"k": k} if k else {}, offered_by(plugin or []))
+    rescaling.rescale(
+        matrix, out, method=rescaler, similarities=similarities, progress=ConsoleProgress()
+    )
     log.info("wrote %s", out)
 
 
-def show_system(name: Annotated[str, typer.Argument(help="ensemble, gaussian or fusion.")]) -> None:
+def show_system(name: Annotated[str, typer.Argument(help="ensemble, neural, fusion or gaussian.")]) -> None:
     """Print a packaged system's YAML, to copy and change."""
     from mirex_sim.formats.files import read_lines
     from mirex_sim.systems.loader import system_path
@@ -103,7 +122,8 @@ def show_system(name: Annotated[str, typer.Argument(help="ensemble, gaussian or 
         print(line)
 
 
-def _finish(result: str, outcome: "Outcome") -> None:
+def finish(result: str, outcome: "Outcome") -> None:
+    """Say what became of the tracks, and end with the status that this calls for."""
     failed = len(outcome.failures)
     reused = outcome.listed - outcome.analysed - failed
     log.info("%s: %d analysed, %d reused, %d failed", result, outcome.analysed, reused, failed)

@@ -11,11 +11,11 @@ from mirex_sim.cli.console import ConsoleProgress
 from mirex_sim.errors import AudioError
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from mirex_sim import Match
 
 log = logging.getLogger(__name__)
 
-Answers = dict[str, "pd.DataFrame"]
+Answers = dict[str, list["Match"]]
 
 
 def similar(
@@ -26,6 +26,8 @@ def similar(
     ],
     k: Annotated[int, typer.Option("-k", min=1, help="How many tracks to give.")] = 10,
     system: options.SystemName = "ensemble",
+    plugin: options.Plugin = None,
+    only: options.Only = None,
     mp: options.Mp = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     as_m3u: Annotated[bool, typer.Option("--m3u", help="Print a playlist.")] = False,
@@ -38,12 +40,12 @@ def similar(
 
     execution = Execution(jobs=jobs)
     index = Index(
-        scratch, tracks, system=system, mp=mp, execution=execution, progress=ConsoleProgress()
+        scratch, tracks, system=options.chosen_system(system, plugin, only), mp=mp, execution=execution, progress=ConsoleProgress()
     )
     answers = {}
     for query in queries:
         try:
-            answers[query] = index.similar(query, k)
+            answers[query] = index.matches(query, k)
         except AudioError as error:
             log.error("%s", error)
     if not answers:
@@ -54,32 +56,25 @@ def similar(
 
 
 def as_tables(answers: Answers) -> str:
+    """A table for each query, with each component's share of the distance."""
     tables = []
-    for query, table in answers.items():
-        components = table.columns[3:]
+    for query, matches in answers.items():
+        components = matches[0].shares if matches else {}
         lines = [f"Nearest to {query}", "  ".join(["rank", " distance", *components, "track"])]
-        for rank, track, _, distance, *shares in table.itertuples():
-            cells = (f"{x:{len(name)}.0%}" for x, name in zip(shares, components, strict=True))
-            lines.append("  ".join([f"{rank:4}", f"{distance:9.4g}", *cells, track]))
+        for rank, match in enumerate(matches, 1):
+            cells = (f"{share:{len(name)}.0%}" for name, share in match.shares.items())
+            lines.append("  ".join([f"{rank:4}", f"{match.distance:9.4g}", *cells, match.track]))
         tables.append("\n".join(lines))
     return "\n\n".join(tables)
 
 
 def _json(answers: Answers) -> str:
-    def neighbours(table: "pd.DataFrame") -> list[dict[str, object]]:
-        return [
-            {
-                "track": track,
-                "path": path,
-                "distance": distance,
-                "shares": dict(zip(table.columns[3:], shares, strict=True)),
-            }
-            for track, path, distance, *shares in table.itertuples(index=False)
-        ]
-
-    results = [{"query": query, "nearest": neighbours(table)} for query, table in answers.items()]
+    results = [
+        {"query": query, "nearest": [match._asdict() for match in matches]}
+        for query, matches in answers.items()
+    ]
     return json.dumps(results, indent=2)
 
 
 def _playlist(answers: Answers) -> str:
-    return "\n".join(["#EXTM3U", *(path for table in answers.values() for path in table["path"])])
+    return "\n".join(["#EXTM3U", *(match.path for found in answers.values() for match in found)])

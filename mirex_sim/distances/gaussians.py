@@ -6,6 +6,7 @@ Pairs are done in float32, except those too near singular for it, as of band-lim
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,34 +23,62 @@ from mirex_sim._kernels.lanes import (
     widen,
 )
 from mirex_sim._kernels.panels import aligned_zeros, to_panels
+from mirex_sim.distances import Distance
 
 # Rounding changes ln|S| by about this number times float32's 6e-8.
 _MAX_CONDITION = 3000.0
 
 
-class JensenShannon:
-    """A block of Gaussians, laid out to be compared with another."""
+class _Packed(NamedTuple):
+    tracks: int
+    arrays: tuple[np.ndarray, ...]
 
-    def __init__(self, gaussians: np.ndarray) -> None:
-        self.count = len(gaussians)
-        size = (math.isqrt(9 + 8 * gaussians.shape[1]) - 3) // 2
+
+class JensenShannon(Distance):
+    """The root of the Jensen-Shannon divergence, with the mixture taken as one Gaussian."""
+
+    takes_gaussians = True
+
+    @classmethod
+    def method_name(cls) -> str:
+        return "js"
+
+    def prepare(self, rows: np.ndarray) -> np.ndarray:
+        """The Gaussian halved, so that a sum is (S1 + S2)/2 and a difference is d/2; then the
+        diagonals of its covariance and of the inverse; then ln|S|/4."""
+        size = (math.isqrt(9 + 8 * rows.shape[1]) - 3) // 2
+        if size * (size + 3) // 2 != rows.shape[1]:
+            raise ValueError(f"a row of {rows.shape[1]} values is no Gaussian")
         row, column = np.indices((size, size))
         high, low = np.maximum(row, column), np.minimum(row, column)
-        covariances = gaussians[:, high * (high + 1) // 2 + low]
-        self._arrays = (
-            # Halved, so that a sum is (S1 + S2)/2 and a difference is d/2.
-            to_panels(gaussians / 2),
-            to_panels(gaussians / 2, np.float64),
-            to_panels(covariances.diagonal(0, 1, 2)),
-            to_panels(np.linalg.inv(covariances).diagonal(0, 1, 2)),
-            to_panels(np.linalg.slogdet(covariances).logabsdet[:, None] / 4, np.float64).ravel(),
-        )
+        covariances = rows[:, high * (high + 1) // 2 + low].astype(np.float64, copy=False)
+        logarithms = np.log(np.linalg.cholesky(covariances).diagonal(0, 1, 2))
+        precisions = np.linalg.inv(covariances).diagonal(0, 1, 2)
+        terms = logarithms.sum(axis=1, keepdims=True) / 2
+        return np.hstack([rows / 2, covariances.diagonal(0, 1, 2), precisions, terms])
 
-    def against(self, columns: "JensenShannon", *, upper: bool = False) -> np.ndarray:
-        """Distances, (own tracks, other tracks). With `upper`, the lower triangle is undefined."""
-        out = np.zeros((self.count, len(columns._arrays[0]) * WIDTH), np.float32)
-        _divergences(self._arrays, columns._arrays, upper, out)
-        return out[:, : columns.count]
+    def pack(self, prepared: np.ndarray) -> _Packed:
+        size = (math.isqrt(41 + 8 * prepared.shape[1]) - 7) // 2
+        halved, variances, precisions, terms = np.split(prepared, [-2 * size - 1, -size - 1, -1], 1)
+        arrays = (
+            *(to_panels(halved), to_panels(halved, np.float64)),
+            *(to_panels(variances), to_panels(precisions), to_panels(terms, np.float64).ravel()),
+        )
+        return _Packed(len(prepared), arrays)
+
+    def between(self, rows: _Packed, columns: _Packed) -> np.ndarray:
+        return _tile(rows, columns, upper=False)
+
+    def within(self, rows: _Packed) -> np.ndarray:
+        return _tile(rows, rows, upper=True)
+
+
+def _tile(rows: _Packed, columns: _Packed, *, upper: bool) -> np.ndarray:
+    if rows.arrays[0].shape[1] != columns.arrays[0].shape[1]:
+        raise ValueError("Gaussians of different sizes")
+    out = np.zeros((rows.tracks, len(columns.arrays[0]) * WIDTH), np.float32)
+    _divergences(rows.arrays, columns.arrays, upper, out)
+    return out[:, : columns.tracks]
 
 
 @kernel

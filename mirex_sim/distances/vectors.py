@@ -1,33 +1,56 @@
 """L1, L2 and cosine distances between two blocks of vectors."""
 
+from typing import ClassVar, NamedTuple
+
 import numpy as np
 
 from mirex_sim._kernels import inlined, kernel
 from mirex_sim._kernels.lanes import WIDTH, Lanes, absolute, fill, load, multiply_add, store
 from mirex_sim._kernels.panels import to_panels
+from mirex_sim.distances import Distance
 
 
-class L1:
-    """A block of vectors, (tracks, values), laid out to be compared with another."""
+class _Packed(NamedTuple):
+    tracks: int
+    panels: np.ndarray
 
-    squared = False
 
-    def __init__(self, vectors: np.ndarray) -> None:
-        self.count = len(vectors)
-        self.panels = to_panels(vectors)
+class L1(Distance):
+    """The sum of the absolute differences."""
 
-    def against(self, columns: "L1", *, upper: bool = False) -> np.ndarray:
-        """Distances, (own tracks, other tracks). With `upper`, the lower triangle is undefined."""
-        sums = np.zeros((len(self.panels) * WIDTH, len(columns.panels) * WIDTH), np.float32)
-        _sum_differences(self.panels, self.count, columns.panels, self.squared, upper, sums)
-        return sums[: self.count, : columns.count]
+    takes_gaussians = False
+    squared: ClassVar[bool] = False
+
+    def prepare(self, rows: np.ndarray) -> np.ndarray:
+        return np.asarray(rows, np.float32)
+
+    def pack(self, prepared: np.ndarray) -> _Packed:
+        return _Packed(len(prepared), to_panels(prepared))
+
+    def between(self, rows: _Packed, columns: _Packed) -> np.ndarray:
+        return self._tile(rows, columns, upper=False)
+
+    def within(self, rows: _Packed) -> np.ndarray:
+        return self._tile(rows, rows, upper=True)
+
+    def points(self, prepared: np.ndarray) -> np.ndarray:
+        return prepared
+
+    def _tile(self, rows: _Packed, columns: _Packed, *, upper: bool) -> np.ndarray:
+        if (length := rows.panels.shape[1]) != columns.panels.shape[1]:
+            raise ValueError(f"rows of {length} and of {columns.panels.shape[1]} values")
+        sums = np.zeros((len(rows.panels) * WIDTH, len(columns.panels) * WIDTH), np.float32)
+        _sum_differences(rows.panels, rows.tracks, columns.panels, self.squared, upper, sums)
+        return sums[: rows.tracks, : columns.tracks]
 
 
 class L2(L1):
+    """The Euclidean distance."""
+
     squared = True
 
-    def against(self, columns: L1, *, upper: bool = False) -> np.ndarray:
-        return np.sqrt(super().against(columns, upper=upper))
+    def _tile(self, rows: _Packed, columns: _Packed, *, upper: bool) -> np.ndarray:
+        return np.sqrt(super()._tile(rows, columns, upper=upper))
 
 
 class Cosine(L1):
@@ -35,9 +58,9 @@ class Cosine(L1):
 
     squared = True
 
-    def __init__(self, vectors: np.ndarray) -> None:
-        lengths = np.linalg.norm(vectors.astype(np.float64), axis=1, keepdims=True)
-        super().__init__(vectors / np.where(lengths > 0, lengths * np.sqrt(2), 1))
+    def prepare(self, rows: np.ndarray) -> np.ndarray:
+        lengths = np.linalg.norm(rows.astype(np.float64), axis=1, keepdims=True)
+        return super().prepare(rows / np.where(lengths > 0, lengths * np.sqrt(2), 1))
 
 
 @inlined

@@ -1,24 +1,24 @@
 """From a list of tracks to their features, in an order that does not depend on the list's."""
 
+import copy
 import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
-from mirex_sim import __version__
-from mirex_sim._runtime.executors import ClusterExecutor, Executor
+from mirex_sim._runtime.executors import Executor
 from mirex_sim.errors import MirexError
 from mirex_sim.extraction import updating
 from mirex_sim.extraction.analysis import Recipe, digest
+from mirex_sim.extraction.execution import Execution
 from mirex_sim.extraction.store import DamagedStoreError, Store
-from mirex_sim.features.frontend.clip import ENGINES
+from mirex_sim.features import ListedFeature
 from mirex_sim.formats import audio
-from mirex_sim.formats.embeddings import Embeddings
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.lists import Entry, entries_of, read_list
+from mirex_sim.plugins.method import blaming
 from mirex_sim.progress import Progress
 from mirex_sim.systems import System
 
@@ -26,40 +26,28 @@ log = logging.getLogger(__name__)
 
 Tracks = StrPath | Iterable[StrPath]
 
-
-@dataclass(frozen=True, kw_only=True)
-class Execution:
-    """How and where the work is done."""
-
-    jobs: int | None = None  # all the cores that the process may use
-    scheduler: str | None = None  # the address of a Dask scheduler
-    engine: Literal["batched", "framewise"] = "batched"
-    timeout: int = 60  # seconds that decoding one file may take
-
-    def executor(self) -> Executor:
-        return ClusterExecutor(self.scheduler) if self.scheduler else Executor(self.jobs)
-
-    def recipe(self, system: System) -> Recipe:
-        if self.engine not in ENGINES:
-            raise MirexError(f"engine must be {' or '.join(ENGINES)}, not {self.engine!r}")
-        extractors = (part.extractor() for part in system.components if part.feature)
-        return Recipe(tuple(extractors), system.excerpt_seconds, self.engine)
+_NEURAL_RATE = 16_000
 
 
 @dataclass
 class Collection:
+    """Listed tracks, and a system's features of those that have them."""
+
     entries: list[Entry]  # as listed
     failures: dict[str, str]  # the name of each track that has no features, and why
     analysed: int  # how many were new
+    recipe: Recipe
+    listed_features: dict[int, ListedFeature]  # by component, as they have been set up
     # The rest is in order of identity, a hash of all that is known of a track.
     listed_at: np.ndarray  # each track's place in `entries`
     identities: np.ndarray
+    digests: np.ndarray  # of the audio alone; 0 where the system opens none
     features: list[np.ndarray]  # (tracks, values) for each component
 
-    def calibration_key(self, system: System, recipe: Recipe) -> str:
-        """Tells apart all that `Space.calibration` depends on."""
-        settings = [__version__, system.components, system.scaling, recipe.feature_keys()]
-        return f"{digest(ascii(settings).encode())} {digest(self.identities.data)}"
+    @property
+    def names(self) -> list[str]:
+        """The tracks' names as listed, in order of identity."""
+        return [self.entries[at].name for at in self.listed_at.tolist()]
 
 
 def listed(tracks: Tracks) -> list[Entry]:
@@ -69,10 +57,11 @@ def listed(tracks: Tracks) -> list[Entry]:
     return entries_of(map(os.fsdecode, tracks), source="the tracks", home="")
 
 
-def identity_of(audio_digest: int, vectors: Sequence[np.ndarray]) -> int:
-    if not vectors:
+def identity_of(audio_digest: int, listed_rows: Sequence[np.ndarray]) -> int:
+    """A track's identity, from its audio and from the rows that were looked up by its name."""
+    if not listed_rows:
         return audio_digest
-    return digest(str(audio_digest).encode() + b"".join(vector.tobytes() for vector in vectors))
+    return digest(str(audio_digest).encode() + b"".join(row.tobytes() for row in listed_rows))
 
 
 def gather(
@@ -108,40 +97,41 @@ class _Gathering:
     strict: bool
 
     def collection(self, store: Store) -> Collection:
-        recipe = self.execution.recipe(self.system)
-        vectors, causes = self._vectors()
+        recipe, paths = self.execution.recipe(self.system), [path for _, path in self.entries]
+        # Copies, so that no file's contents outlive this job.
+        features = enumerate(copy.copy(component.feature) for component in self.system.components)
+        listed_features = {at: x for at, x in features if isinstance(x, ListedFeature)}
+        tables, causes = {}, dict[str, str]()
+        for at, feature in listed_features.items():
+            with blaming(f"the feature {feature.method_name()}"):
+                tables[at], failed = feature.look_up(paths)
+            causes |= {paths[place]: cause for place, cause in failed.items()}
         state = self._extract(store, recipe, causes)
         causes |= state.causes
 
-        digests = {path: record.digest for path, record in state.records.items()}
-        ranked = sorted(
-            (identity_of(digests.get(path, 0), vectors[path]), path, place)
-            for place, (_, path) in enumerate(self.entries)
-            if path not in causes
-        )
-        if not ranked:
+        places = np.array([at for at, path in enumerate(paths) if path not in causes], int)
+        if not len(places):
             self._report(causes)
-        identities, order, places = zip(*ranked, strict=True)
-        with self.progress.stage("loading", len(self.system.components)) as advance:
-            features, keys, files = [], iter(recipe.feature_keys()), 0
-            for component in self.system.components:
-                if component.feature:
-                    features.append(store.features(next(keys), [digests[path] for path in order]))
-                else:
-                    features.append(np.array([vectors[path][files] for path in order]))
-                    files += 1
-                advance(1)
+        records = [state.records[paths[at]] for at in places.tolist() if recipe.features]
+        digests = np.array([record.digest for record in records] or [0] * len(places), np.int64)
+        identities = digests
+        if tables:
+            rows = ([table[at] for table in tables.values()] for at in places)
+            identities = np.array(list(map(identity_of, digests.tolist(), rows)), np.int64)
+        order = _by_identity(identities, [paths[at] for at in places.tolist()])
+        places, identities, digests = places[order], identities[order], digests[order]
 
-        for name, path in self.entries:
-            if path in state.records and state.records[path].truncated:
-                log.warning("%s: %s", name, audio.TRUNCATED)
+        with self.progress.stage("loading", len(self.system.components)) as advance:
+            loaded, keys = [], iter(recipe.feature_keys())
+            for at in range(len(self.system.components)):
+                is_listed = at in tables
+                loaded.append(tables[at][places] if is_listed else store.features(next(keys), digests))
+                advance(1)
+        self._warn(state, recipe)
+        failures = self._report(causes)
         return Collection(
-            self.entries,
-            self._report(causes),
-            state.analysed,
-            np.array(places),
-            np.array(identities, np.int64),
-            features,
+            *(self.entries, failures, state.analysed, recipe, listed_features),
+            *(places, identities, digests, loaded),
         )
 
     def _extract(self, store: Store, recipe: Recipe, causes: dict[str, str]) -> updating.Extraction:
@@ -158,17 +148,27 @@ class _Gathering:
         )
         return state
 
-    def _vectors(self) -> tuple[dict[str, list[np.ndarray]], dict[str, str]]:
-        """Each path's embeddings, and the causes for those that lack one."""
-        vectors: dict[str, list[np.ndarray]] = {entry.path: [] for entry in self.entries}
-        causes = {}
-        for file in filter(None, (part.embeddings for part in self.system.components)):
-            for path, found in zip(vectors, Embeddings(file).find(list(vectors)), strict=True):
-                if isinstance(found, str):
-                    causes[path] = found
-                else:
-                    vectors[path].append(found)
-        return vectors, causes
+    def _warn(self, state: updating.Extraction, recipe: Recipe) -> None:
+        """Of damaged files, and of a mix of bandwidths, which features hear as a difference."""
+        needed = max((feature.sample_rate for feature in recipe.features), default=0)
+        rates, narrow = set(), []
+        for name, path in self.entries:
+            if record := state.records.get(path):
+                if record.truncated:
+                    log.warning("%s: %s", name, audio.TRUNCATED)
+                rates.add(min(rate := getattr(record, "source_rate", needed), needed))
+                if rate < needed:
+                    narrow.append(name)
+        if len(rates) > 1:
+            advice = f"resample them all to {min(rates):,} Hz"
+            if needed > _NEURAL_RATE:
+                advice += f", or use `system=neural`, which needs only {_NEURAL_RATE:,} Hz"
+            log.warning(
+                "%s",
+                f"{len(narrow):,} of {len(state.records):,} tracks, such as {narrow[0]}, have a "
+                f"sample rate under {needed:,} Hz. {self.system.name} hears their missing high "
+                f"frequencies, and will put tracks of one rate near each other: {advice}",
+            )
 
     def _report(self, causes: dict[str, str]) -> dict[str, str]:
         """Name the failures, and stop if they leave nothing to go on with."""
@@ -178,3 +178,12 @@ class _Gathering:
         if len(failures) == len(self.entries) or (failures and self.strict):
             raise MirexError(f"{len(failures)} of {len(self.entries)} tracks cannot be analysed")
         return failures
+
+
+def _by_identity(identities: np.ndarray, paths: list[str]) -> np.ndarray:
+    """The order that sorts them. Copies of one track go by their paths."""
+    order = np.argsort(identities)
+    repeats = np.flatnonzero(np.diff(identities[order]) == 0)
+    copies = np.union1d(repeats, repeats + 1)
+    order[copies] = sorted(order[copies], key=lambda at: (identities[at], paths[at]))
+    return order

@@ -1,32 +1,97 @@
 """Samples to arrays. Each module here is one feature, which system files name by the module."""
 
-import importlib
 import pkgutil
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
 
-import msgspec
 import numpy as np
+
+from mirex_sim.plugins.method import Method
+from mirex_sim.plugins.registry import Registry
 
 if TYPE_CHECKING:
     from mirex_sim.features.frontend.clip import Clip
 
+# The greatest size of a feature's value: float32 can sum the squares of such differences.
+MAX_VALUE = 1e15
 
-class Feature(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Module `some_name` defines the subclass `SomeName`, whose fields are its settings."""
 
+class Feature(Method):
+    """One row of numbers for each track. Subclass it, and write `extract`.
+
+    Annotated fields are settings, which a system file may give. The attributes below may be
+    overridden by plain values or by properties.
+
+    Attributes:
+        sample_rate: The rate in Hz of the clips that `extract` gets.
+        spectra: The (frame size, hop) in samples of each spectrum that it uses. One that several
+            features declare is computed once.
+        is_gaussian: Whether a row is what `frontend.summaries.gaussian` returns.
+        path_settings: The settings that name files. They are looked up from the system file's
+            folder, and their contents are part of `fingerprint`.
+
+    Example:
+        >>> class Loudness(Feature):
+        ...     def extract(self, clip):
+        ...         return [clip.samples.std()]
+        >>> Loudness.method_name()
+        'loudness'
+    """
+
+    sample_rate: ClassVar[int] = 22_050  # MIREX's
+    spectra: ClassVar[Sequence[tuple[int, int]]] = ()
     is_gaussian: ClassVar[bool] = False
-    # Raise it when the feature's values change, so that stored ones are not served stale.
-    revision: ClassVar[int] = 1
+    path_settings: ClassVar[Sequence[str]] = ()
 
     def extract(self, clip: "Clip") -> np.ndarray:
-        """One row of values, as long for every clip."""
-        raise NotImplementedError
+        """One row of finite values, shape (values,), as long for every clip.
+
+        Raise `AudioError` to pass over a track. Any other error stops the job.
+        """
+        raise NotImplementedError("a feature must define `extract`")
+
+    def set_up(self) -> Any:
+        """Load what is slow to load, once in each worker. The result becomes `self.prepared`."""
+
+    @cached_property
+    def prepared(self) -> Any:
+        """What `set_up` returned in this process."""
+        return self.set_up()
+
+    def fingerprint(self) -> str:
+        """A hash of what the values depend on besides the audio, the settings and the code.
+
+        It is asked for before any analysis, and is part of the store's keys and of the provenance.
+        """
+        from mirex_sim.plugins.digests import file_digest
+
+        paths = filter(None, (getattr(self, name) for name in self.path_settings))
+        return " ".join(map(file_digest, paths))
+
+    @property
+    def label(self) -> str:
+        """The name of a component that uses it."""
+        return self.method_name()
 
 
-def feature_names() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg)
+class ListedFeature(Feature):
+    """A feature whose rows are looked up by the tracks' names, so that no audio is opened."""
+
+    def look_up(self, paths: Sequence[str], beside: Sequence[str] = ()) -> tuple[np.ndarray, dict[int, str]]:
+        """The rows, (tracks, values), and by its place why each track without a row has none.
+
+        For a query, `beside` has the collection's paths, whose rows another file must not get.
+        """
+        raise NotImplementedError("a listed feature must define `look_up`")
 
 
-def feature_class(name: str) -> type[Feature]:
-    module = importlib.import_module(f"{__name__}.{name}")
-    return getattr(module, name.title().replace("_", ""))
+FEATURES = Registry(
+    "feature",
+    Feature,
+    {
+        module.name: f"{__name__}.{module.name}:{module.name.title().replace('_', '')}"
+        for module in pkgutil.iter_modules(__path__)
+        if not module.ispkg
+    },
+)

@@ -13,7 +13,9 @@ _RATES = np.arange(1, 32)
 _GROUPS = np.eye(12, dtype=np.float32).repeat([1, 1, 2, 2, 2, 2, 2, 2, 4, 5, 6, 7], axis=0)
 
 
-class FluctuationPattern(Feature, frozen=True):
+class FluctuationPattern(Feature):
+    spectra = ((512, 256),)
+
     def extract(self, clip: Clip) -> np.ndarray:
         levels = clip.shared(mel_levels, 512) @ _GROUPS
         modulation = np.abs(np.fft.rfft(blocks(levels, _BLOCK, _BLOCK // 2))[..., _RATES])

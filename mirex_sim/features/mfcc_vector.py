@@ -12,7 +12,9 @@ from mirex_sim.features.frontend.levels import MEL_BANDS, mfccs
 from mirex_sim.features.frontend.summaries import at_least
 
 
-class MfccVector(Feature, frozen=True):
+class MfccVector(Feature):
+    spectra = ((512, 256),)
+
     coefficients: Annotated[int, Meta(ge=1, le=MEL_BANDS)] = 20
     texture_frames: Annotated[int, Meta(ge=2, le=1000)] = 40
 

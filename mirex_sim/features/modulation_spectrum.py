@@ -9,7 +9,7 @@ import numpy as np
 
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
-from mirex_sim.features.frontend.levels import FRAME_RATE, cepstrum
+from mirex_sim.features.frontend.levels import SEMITONE_SPECTRUM, FRAME_RATE, cepstrum
 from mirex_sim.features.frontend.summaries import blocks, pooled
 
 _BLOCK = 128
@@ -17,7 +17,9 @@ _RATES = np.geomspace(0.5, 20, 10)
 _DENSITIES = 12
 
 
-class ModulationSpectrum(Feature, frozen=True):
+class ModulationSpectrum(Feature):
+    spectra = (SEMITONE_SPECTRUM,)
+
     def extract(self, clip: Clip) -> np.ndarray:
         series = blocks(clip.shared(cepstrum), _BLOCK, _BLOCK // 2)
         window = np.hanning(_BLOCK).astype(np.float32)

@@ -9,14 +9,16 @@ import numpy as np
 
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
-from mirex_sim.features.frontend.levels import attacks
+from mirex_sim.features.frontend.levels import SEMITONE_SPECTRUM, attacks
 from mirex_sim.features.frontend.summaries import pooled
 
 _REGISTERS = 4
 _LAG_EDGES = (4, 9, 18, 36, 72, 180)  # frames
 
 
-class Pulse(Feature, frozen=True):
+class Pulse(Feature):
+    spectra = (SEMITONE_SPECTRUM,)
+
     def extract(self, clip: Clip) -> np.ndarray:
         onsets = pooled(clip.shared(attacks), _REGISTERS)
         padded = 1 << (len(onsets) + _LAG_EDGES[-1]).bit_length()  # so that no lag wraps around

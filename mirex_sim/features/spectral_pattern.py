@@ -9,7 +9,7 @@ from mirex_sim._kernels.lanes import WIDTH, Lanes, fill, load, maximum, minimum,
 from mirex_sim._kernels.panels import aligned_zeros
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
-from mirex_sim.features.frontend.levels import semitone_levels
+from mirex_sim.features.frontend.levels import SEMITONE_SPECTRUM, semitone_levels
 
 _BLOCK = 10
 _BLOCK_HOP = 5
@@ -17,7 +17,9 @@ _QUANTILE = 0.9
 _CONTEXT = 100  # frames on either side
 
 
-class SpectralPattern(Feature, frozen=True):
+class SpectralPattern(Feature):
+    spectra = (SEMITONE_SPECTRUM,)
+
     def extract(self, clip: Clip) -> np.ndarray:
         levels = clip.shared(semitone_levels)
         return _pattern(levels, _surrounding_level(levels)).ravel()

@@ -17,7 +17,9 @@ _SEGMENT_FRAMES = 511  # 131,072 samples
 _FULL_SCALE = 2867.2
 
 
-class Ssd(Feature, frozen=True):
+class Ssd(Feature):
+    spectra = ((512, 256),)
+
     def extract(self, clip: Clip) -> np.ndarray:
         loudness = sones(clip.bands(_bark_power(), _SIZE, _SIZE // 2, power=True))
         segments = np.array(blocks(loudness.T, _SEGMENT_FRAMES, _SEGMENT_FRAMES + 1), order="C")

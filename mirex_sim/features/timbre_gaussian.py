@@ -1,14 +1,13 @@
 """A Gaussian over spectral shape, spectral contrast, harmonicness and attack, after Pohle 2009."""
 
 from functools import cache
-from typing import ClassVar
 
 import numpy as np
 
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend import algorithms, levels
 from mirex_sim.features.frontend.clip import Clip
-from mirex_sim.features.frontend.levels import HOP, SEMITONE_SIZE
+from mirex_sim.features.frontend.levels import SEMITONE_SPECTRUM, HOP, SEMITONE_SIZE
 from mirex_sim.features.frontend.summaries import gaussian
 
 _SHAPE_TERMS = 16
@@ -16,8 +15,9 @@ _CONTRAST_EDGES = np.geomspace(4, 1024, 15).round()
 _RIDGE = 0.01
 
 
-class TimbreGaussian(Feature, frozen=True):
-    is_gaussian: ClassVar[bool] = True
+class TimbreGaussian(Feature):
+    is_gaussian = True
+    spectra = (SEMITONE_SPECTRUM,)
 
     def extract(self, clip: Clip) -> np.ndarray:
         contrast = _contrast(clip)  # first, so that the others reuse its spectrum
@@ -30,7 +30,7 @@ class TimbreGaussian(Feature, frozen=True):
 def _contrast(clip: Clip) -> np.ndarray:
     """The level of each band's mean power less its mean level: high for tones, low for noise."""
     widths = np.diff(_CONTRAST_EDGES).astype(np.float32)
-    power = clip.bands(_contrast_bands(), SEMITONE_SIZE, HOP, power=True) / widths
+    power = clip.transform(_contrast_bands(), clip.spectrum(*SEMITONE_SPECTRUM), power=True) / widths
     mean_level = clip.transform(_contrast_bands(), clip.shared(levels.bin_levels)) / widths
     return levels.decibels(power, 1) / 2 - mean_level
 

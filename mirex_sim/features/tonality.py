@@ -6,7 +6,7 @@ import numpy as np
 
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
-from mirex_sim.features.frontend.levels import SEMITONE_SIZE, bin_levels, excess
+from mirex_sim.features.frontend.levels import SEMITONE_SPECTRUM, SEMITONE_SIZE, bin_levels, excess
 from mirex_sim.features.frontend.summaries import at_least, moving_mean
 from mirex_sim.formats.audio import SAMPLE_RATE
 
@@ -16,7 +16,9 @@ _SPANS = (1, 8, 43, 172)  # frames: an instant, a note, a second, a phrase
 _LAGS = (1, 4, 16, 64)
 
 
-class Tonality(Feature, frozen=True):
+class Tonality(Feature):
+    spectra = (SEMITONE_SPECTRUM,)
+
     def extract(self, clip: Clip) -> np.ndarray:
         peaks = excess(clip.shared(bin_levels)[:, :_BINS], _PEAK_WIDTH, axis=1)
         chroma = at_least(peaks**2 @ _pitch_classes(), _LAGS[-1] + 1)

@@ -1,14 +1,17 @@
 """Distances to a matrix file: back in the list's order, with far rows for padded tracks."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import BinaryIO
 
 import numpy as np
 
 from mirex_sim._runtime.executors import Executor
-from mirex_sim.formats.files import encode
+from mirex_sim.formats.files import StrPath, encode, replacing
 from mirex_sim.formats.matrices.writer import SparseText, full_header, full_rows
-from mirex_sim.neighbours.space import spans
+from mirex_sim._runtime.spans import spans
+from mirex_sim.neighbours.nearest import TopLists
+from mirex_sim.rescaling.arrays import beyond
 from mirex_sim.progress import Progress
 
 _BLOCK_NUMBERS = 25_000  # their text stays in the level 2 cache
@@ -30,26 +33,36 @@ class MatrixOutput:
         self._executor, self._progress = executor, progress
         self._padded = sources == PADDED
 
-    def write_full(self, matrix: np.ndarray, file: BinaryIO) -> None:
-        far = _beyond(matrix.max()) if self._padded.any() else 0
+    def write_full(self, matrix: np.ndarray, out: StrPath) -> None:
+        """MIREX's full text or, if `out` ends so, an .npz."""
+        far = beyond(matrix.max()) if self._padded.any() else 0
 
-        def text(span: slice) -> memoryview:
+        def in_order(span: slice) -> np.ndarray:
             rows = matrix[self._sources[span]].take(self._sources, axis=1)
             rows[self._padded[span]] = rows[:, self._padded] = far
             np.fill_diagonal(rows[:, span], 0)
-            return full_rows(rows, span.start)
+            return rows
 
-        file.write(full_header(self._name, self._tracks))
-        self._write_blocks(file, text, len(self._tracks))
+        with replacing(out) as file:
+            if is_npz(out):
+                with self._progress.stage("writing", 1):
+                    distances = np.empty((len(self._tracks),) * 2, matrix.dtype)
+                    for span in spans(len(distances), _BLOCK_NUMBERS // len(distances) + 1):
+                        distances[span] = in_order(span)
+                    np.savez(file, name=self._name, names=self._tracks, distances=distances)
+            else:
+                file.write(full_header(self._name, self._tracks))
+                count = len(self._tracks)
+                self._write_blocks(file, lambda at: full_rows(in_order(at), at.start), count)
 
-    def write_sparse(
-        self, k: int, nearest: np.ndarray, distances: np.ndarray, largest: float, file: BinaryIO
-    ) -> None:
+    def write_sparse(self, k: int, lists: TopLists, file: BinaryIO) -> None:
+        """MIREX's sparse text. Padded tracks fill up lists that are shorter than k."""
+        nearest, distances, largest = lists
         count, real, padded = len(self._tracks), ~self._padded, np.flatnonzero(self._padded)
         k, found = min(k, count - 1), nearest.shape[1]
         track_of = np.flatnonzero(real)[np.argsort(self._sources[real])]
         neighbours = np.empty((count, k), np.int32)
-        values = np.full((count, k), _beyond(largest), np.float32)
+        values = np.full((count, k), beyond(largest), np.float32)
         neighbours[track_of, :found], values[track_of, :found] = track_of[nearest], distances
         neighbours[real, found:] = padded[: k - found]
         # A padded track has no nearest. Spreading its row evenly over the rest makes no false hubs.
@@ -73,6 +86,6 @@ class MatrixOutput:
             file.flush()
 
 
-def _beyond(largest: float) -> float:
-    # No farther than need be: MIREX's evaluator divides by the largest distance, in float32.
-    return 2 * float(largest) or 1.0
+def is_npz(out: StrPath) -> bool:
+    """Whether an output's name asks for NumPy's arrays, not text."""
+    return os.fspath(out).lower().endswith(".npz")

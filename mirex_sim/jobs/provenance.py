@@ -8,14 +8,16 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
-import msgspec
-
 import mirex_sim
-from mirex_sim.extraction.analysis import digest
-from mirex_sim.extraction.collection import Collection, Execution
+from mirex_sim.extraction.analysis import digest, fingerprint
+from mirex_sim.extraction.collection import Collection
+from mirex_sim.extraction.execution import Execution
+from mirex_sim.features.frontend.algorithms import essentia_version
+from mirex_sim.plugins.digests import code_digest
+from mirex_sim.systems.loader import to_fields
 from mirex_sim.systems import System
 
-_LIBRARIES = ("essentia", "numpy", "scipy", "numba", "pyFFTW", "soundfile", "soxr", "av")
+_LIBRARIES = ("numpy", "scipy", "numba", "soundfile", "soxr", "av", "onnxruntime")
 
 
 def record(
@@ -25,21 +27,24 @@ def record(
     collection: Collection,
     seconds: dict[str, float],
 ) -> str:
-    resolved = msgspec.to_builtins(system)
-    for fields, component in zip(resolved["components"], system.components, strict=True):
-        if component.feature:
-            fields["settings"] = msgspec.to_builtins(component.extractor())
+    """The JSON text. `call` has the job's own arguments, and `seconds` each stage's time."""
+    features = zip(system.labels, (part.feature for part in system.components), strict=True)
+    fingerprints = {label: fingerprint(feature) for label, feature in features}
+    code = {method.method_name(): code_digest(method) for method in system.methods}
     usable = len(collection.identities)
     contents = {
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {
             "mirex-sim": mirex_sim.__version__,
             "python": platform.python_version(),
+            "essentia": essentia_version(),
             **{name: _version(name) for name in _LIBRARIES},
         },
         "machine": f"{platform.system()} {platform.release()} {platform.machine()}",
         "call": {"folder": os.getcwd(), **call, **dataclasses.asdict(execution)},
-        "system": resolved,
+        "system": to_fields(system, defaults=True),
+        "fingerprints": {label: value for label, value in fingerprints.items() if value},
+        "plugins": {name: value for name, value in code.items() if value},
         "tracks": {
             "listed": len(collection.entries),
             "analysed": collection.analysed,

@@ -1,5 +1,7 @@
 """Each track's nearest, gathered from a stream of tiles."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mirex_sim._kernels import inlined, kernel
@@ -7,23 +9,37 @@ from mirex_sim._kernels import inlined, kernel
 _EMPTY = np.iinfo(np.int64).max
 
 
+class TopLists(NamedTuple):
+    """Each track's nearest others, nearest first."""
+
+    tracks: np.ndarray  # (tracks, k), as indices
+    distances: np.ndarray  # (tracks, k)
+    largest: float  # of all the distances that were computed
+
+
 class Nearest:
     """Holds k candidates a track. Of equally near ones, the lower index comes first."""
 
     def __init__(self, tracks: int, k: int) -> None:
         # A max-heap a track, of distance and index packed so that they compare as one number.
-        self._heaps = np.full((tracks, k), _EMPTY)
+        self._heaps = np.full((tracks, min(k, tracks - 1)), _EMPTY)
         self._worst = np.full(tracks, _EMPTY)
+        self._largest = 0.0
 
     def add(self, tile: np.ndarray, first_row: int, first_column: int) -> None:
         """Take in a tile on or above the diagonal of a symmetric matrix."""
+        ends = (first_row + tile.shape[0], first_column + tile.shape[1])
+        if tile.dtype != np.float32 or max(ends) > len(self._heaps):
+            raise ValueError(f"a {tile.dtype} tile that ends at {ends}, of {len(self._heaps)} tracks")
+        self._largest = max(self._largest, float(tile.max()))
         if self._heaps.size:
             _add(self._heaps, self._worst, tile.view(np.int32), first_row, first_column)
 
-    def result(self) -> tuple[np.ndarray, np.ndarray]:
-        """Indices and distances, each (tracks, k), nearest first."""
+    def result(self) -> TopLists:
+        """The lists, after which no tile may be added."""
         self._heaps.sort()
-        return self._heaps.astype(np.int32), (self._heaps >> 32).astype(np.int32).view(np.float32)
+        halves = self._heaps.view(np.int32)  # the low one first
+        return TopLists(halves[:, ::2], halves[:, 1::2].view(np.float32), self._largest)
 
 
 @inlined

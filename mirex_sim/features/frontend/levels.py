@@ -14,6 +14,7 @@ SEMITONE_BANDS = 98
 SEMITONE_SIZE = 2048
 HOP = 512
 FRAME_RATE = SAMPLE_RATE / HOP
+SEMITONE_SPECTRUM = (SEMITONE_SIZE, HOP)
 
 _MEL_FLOOR = 0.01
 
@@ -36,7 +37,7 @@ def mfccs(clip: Clip, size: int, count: int) -> np.ndarray:
 
 def semitone_levels(clip: Clip) -> np.ndarray:
     """Bands 100 cents wide, or one bin where that is wider."""
-    return decibels(clip.streamed_bands(_semitone_bands(), SEMITONE_SIZE, HOP), 1)
+    return decibels(clip.bands(_semitone_bands(), SEMITONE_SIZE, HOP), 1)
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from mirex_sim.jobs.tuning.trial import Trial
 
-# The ensemble's authors, too, averaged their five best.
+# The ensemble's authors averaged the five best of each of their collections.
 _AVERAGED = 5
 
 
@@ -16,21 +16,24 @@ def candidates(start: np.ndarray, count: int, random: np.random.Generator) -> np
     return np.array([start, *(random.dirichlet(shapes[n % 2]) for n in range(count - 1))])
 
 
-def choose(weights: np.ndarray, tables: Sequence[np.ndarray], hidden: int | None) -> np.ndarray:
-    """The mean of the best candidates, judged without the `hidden` fold's queries or tracks.
+def merits(table: np.ndarray, hidden: int | None) -> np.ndarray:
+    """Each candidate's mean score less the standard error across folds, on one collection.
 
-    Each table is one collection's `Trial.fold_scores` for every candidate. A candidate's merit is
-    its mean score less the standard error across folds, averaged over the collections.
+    `table` is `Trial.fold_scores` for every candidate. The `hidden` fold's tracks have no say,
+    as queries or as neighbours.
     """
-    merits = []
-    for table in tables:
-        if hidden is None:
-            scores = table.diagonal(axis1=1, axis2=2)
-        else:
-            scores = np.delete(table[:, :, hidden], hidden, axis=1)
-        merits.append(scores.mean(axis=1) - scores.std(axis=1, ddof=1) / np.sqrt(scores.shape[1]))
-    best = np.argsort(-np.mean(merits, axis=0), kind="stable")[:_AVERAGED]
-    return weights[best].mean(axis=0)
+    table = table.mean(axis=-1)
+    if hidden is None:
+        scores = table.diagonal(axis1=1, axis2=2)
+    else:
+        scores = np.delete(table[:, :, hidden], hidden, axis=1)
+    return scores.mean(axis=1) - scores.std(axis=1, ddof=1) / np.sqrt(scores.shape[1])
+
+
+def choose(weights: np.ndarray, tables: Sequence[np.ndarray], hidden: int | None) -> np.ndarray:
+    """The mean of the candidates whose `merits` are best on average over the collections."""
+    mean_merits = np.mean([merits(table, hidden) for table in tables], axis=0)
+    return weights[np.argsort(-mean_merits, kind="stable")[:_AVERAGED]].mean(axis=0)
 
 
 def held_out_scores(trial: Trial, weights: np.ndarray, tables: Sequence[np.ndarray]) -> np.ndarray:

@@ -1,48 +1,53 @@
 """One labelled collection, ready to score many weightings of the same component distances."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mirex_sim._kernels import kernel
-from mirex_sim.distances import proximity
-from mirex_sim.neighbours.space import spans
+from mirex_sim._runtime.spans import spans
+from mirex_sim.rescaling import Rescaler
+from mirex_sim.rescaling.fitting import fit_matrix
 
 TUNING_KS = (1, 5, 10, 50, 100)
 
 _EXCLUDED = np.iinfo(np.int64).max
-_STRIP_ROWS = 32  # so that a strip stays in cache from weighting to scoring
+_STRIP_ROWS = 64  # so that a strip stays in cache from rescaling to scoring
 
 
 class Trial:
+    """`matrices` is (components, tracks, tracks); genres, artists and folds are codes from 0.
+
+    `vote` asks for k-NN accuracy, not precision.
+    """
+
     def __init__(
         self,
-        parts: np.ndarray,
+        matrices: np.ndarray,
+        names: Sequence[str],
         genres: np.ndarray,
         artists: np.ndarray,
         folds: np.ndarray,
         *,
-        mp: bool,
+        rescaler: Rescaler | None,
         vote: bool,
     ) -> None:
-        """`parts` is (components, tracks, tracks). `vote` asks for k-NN accuracy, not precision."""
         self.artists, self.folds, self.fold_count = artists, folds, folds.max() + 1
-        self._parts, self._genres, self._mp, self._vote = parts, genres, mp, vote
-        # A row's sum is linear in the weights, and its sum of squares quadratic.
-        self._sums = parts.sum(axis=2, dtype=np.float64).T
-        self._products = np.einsum("aij,bij->iab", parts, parts, dtype=np.float64)
+        self._matrices, self._names, self._genres = matrices, names, genres
+        self._rescaler, self._vote = rescaler, vote
         # Enough neighbours to leave the largest k when any one more fold is hidden.
         self._depth = min(TUNING_KS[-1] + np.bincount(folds).max(), len(folds))
 
     def scores(self, weights: np.ndarray) -> np.ndarray:
         """(query, hidden fold, k). A query searches every fold but its own and the hidden one."""
-        size = len(self.folds)
-        squares = np.einsum("iab,a,b->i", self._products, weights, weights)
-        totals = np.column_stack([np.full(size, size), self._sums @ weights, squares])
-        fits = proximity.normal_fits(totals)
+        size, names, rescaler = len(self.folds), self._names, self._rescaler
+        matrix = np.einsum("c,cij->ij", weights.astype(np.float32), self._matrices)
+        fit = rescaler and fit_matrix(rescaler, matrix[:, : rescaler.sample], names)
         scores = np.empty((size, self.fold_count, len(TUNING_KS)))
         for span in spans(size, _STRIP_ROWS):
-            strip = np.einsum("c,cij->ij", weights.astype(np.float32), self._parts[:, span])
-            if self._mp:
-                proximity.rescale(strip, fits[span], fits)
+            strip = matrix[span]
+            if fit:
+                strip = fit.at(span, slice(None)).apply(strip, names[span], names)
             keys = _sort_keys(strip.view(np.int32), self.folds[span], self.folds)
             keys.partition(self._depth - 1)
             nearest = np.sort(keys[:, : self._depth])
@@ -50,8 +55,8 @@ class Trial:
         return scores
 
     def fold_scores(self, weights: np.ndarray) -> np.ndarray:
-        """(queries' fold, hidden fold): the mean of `scores` over queries and over k."""
-        scores = self.scores(weights).mean(axis=2)
+        """(queries' fold, hidden fold, k): the mean of `scores` over queries."""
+        scores = self.scores(weights)
         return np.array([scores[self.folds == f].mean(axis=0) for f in range(self.fold_count)])
 
     def query_scores(self, weights: np.ndarray) -> np.ndarray:
@@ -90,14 +95,17 @@ def _score(
                 found[count] = genres[track]
                 count += folds[track] != hidden
             votes[:] = 0
-            taken = hits = leader = 0
+            taken = hits = most = 0
             for place, k in enumerate(TUNING_KS):
                 for genre in found[taken : min(k, count)]:
                     hits += genre == row_genres[row]
                     if vote:
                         votes[genre] += 1
-                        if votes[genre] > votes[leader]:  # of tied genres, the first there wins
-                            leader = genre
+                        most = max(most, votes[genre])
                 taken = min(k, count)
-                right = taken > 0 and leader == row_genres[row]
+                right = False
+                for genre in found[: taken * vote]:
+                    if votes[genre] == most:  # of tied genres, that of the nearest result wins
+                        right = genre == row_genres[row]
+                        break
                 out[row, hidden, place] = right if vote else hits / max(taken, 1)

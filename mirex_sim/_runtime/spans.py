@@ -1,0 +1,6 @@
+"""Cutting work into pieces."""
+
+
+def spans(count: int, size: int) -> list[slice]:
+    """Slices of `size` that cover `count` items. The last may be shorter."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

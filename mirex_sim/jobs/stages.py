@@ -1,0 +1,102 @@
+"""The steps that the jobs over audio share."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain
+
+from mirex_sim import __version__
+from mirex_sim._runtime import capacity
+from mirex_sim._runtime.executors import Executor
+from mirex_sim.errors import MirexError
+from mirex_sim.extraction.analysis import digest
+from mirex_sim.extraction.collection import Collection, Tracks, gather
+from mirex_sim.extraction.execution import Execution
+from mirex_sim.extraction.store import Store, stored_calibration, try_keeping_calibration
+from mirex_sim.formats.files import StrPath, check_output
+from mirex_sim.formats.lists import Entry
+from mirex_sim.neighbours.calibration import Calibration
+from mirex_sim.neighbours.space import Space
+from mirex_sim.plugins.digests import code_digest
+from mirex_sim.progress import Progress
+from mirex_sim.systems import System
+from mirex_sim.systems.loader import load_system, system_path, to_fields
+
+# Fits by rank are as large as the matrix, and quicker to compute again than to store.
+_MAX_KEPT_BYTES = 100_000_000
+
+
+def check_outputs(
+    outputs: Mapping[str, StrPath],
+    scratch: StrPath,
+    sources: Sequence[Tracks],
+    entries: list[Entry],
+    system: System | StrPath,
+) -> None:
+    """Make the scratch folder, which may hold the outputs, and see that they harm nothing.
+
+    `outputs` has each one's path by its kind.
+    """
+    store = Store(scratch)
+    store.make_folder()
+    inputs = [source for source in sources if isinstance(source, str | os.PathLike)]
+    inputs += [store.path, *load_system(system).files]
+    inputs += [] if isinstance(system, System) else [system_path(system)]
+    for kind, path in outputs.items():
+        if os.path.realpath(path) == os.path.realpath(store.path):
+            raise MirexError(f"{path}: this is where the features are stored; name another output")
+        check_output(path, chain(inputs, (entry.path for entry in entries)), kind=kind)
+
+
+def check_rescalers(system: System, tracks: int, *, sparse: bool) -> None:
+    """Refuse, before any analysis, rescalers that need more distances than the job can hold."""
+    rescalers = filter(None, [*system.component_rescalers, system.rescaler])
+    unsampled = [rescaler.method_name() for rescaler in rescalers if rescaler.sample is None]
+    way_out = "use `mp` or `local`, which need only a sample"
+    if unsampled and sparse:
+        raise MirexError(
+            f"the rescaler {unsampled[0]} needs all of each track's distances, so it does not work "
+            f"with `sparse=`; write the full matrix, or {way_out}"
+        )
+    if unsampled:  # the matrix, each fit, and the pieces of the one that is being made
+        row_bytes = 4 * tracks * (len(unsampled) + 2)
+        capacity.check_memory(f"the rescaler {unsampled[0]}", tracks, row_bytes, way_out)
+
+
+@contextmanager
+def opened(
+    scratch: StrPath,
+    entries: list[Entry],
+    system: System,
+    execution: Execution,
+    progress: Progress,
+    *,
+    strict: bool = False,
+) -> Iterator[tuple[Collection, Space]]:
+    """The tracks' features, analysed where need be, and their space, while its executors run."""
+    with Executor(execution.jobs) as local, execution.executor() as executor:
+        collection = gather(scratch, entries, system, execution, executor, progress, strict=strict)
+        tracks = (collection.identities, collection.names, collection.features)
+        yield collection, Space(system, *tracks, executor=executor, local=local, progress=progress)
+
+
+def keep_calibration(
+    scratch: StrPath, collection: Collection, system: System, calibration: Calibration
+) -> None:
+    """Store it for later queries by example, if the store can."""
+    arrays = calibration.to_arrays()
+    if sum(array.nbytes for array in arrays.values()) <= _MAX_KEPT_BYTES:
+        try_keeping_calibration(scratch, calibration_key(collection, system), arrays)
+
+
+def kept_calibration(scratch: StrPath, collection: Collection, system: System) -> Calibration | None:
+    """What `keep_calibration` stored for the same tracks and system."""
+    arrays = stored_calibration(scratch, calibration_key(collection, system))
+    return Calibration.from_arrays(arrays) if arrays else None
+
+
+def calibration_key(collection: Collection, system: System) -> str:
+    """Tells apart all that a calibration depends on."""
+    code = [(method.revision, code_digest(method)) for method in system.methods]
+    settings = [__version__, to_fields(system), code, collection.recipe.feature_keys()]
+    return f"{digest(ascii(settings).encode())} {digest(collection.identities.data)}"
