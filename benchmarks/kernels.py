@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from mirex_sim.neighbours.tiles import DISTANCES
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
@@ -17,7 +18,6 @@ from mirex_sim.extraction.analysis import analyse
 from mirex_sim.features.frontend.fourier import batch_plan
 from mirex_sim.formats import audio
 from mirex_sim.formats.matrices.writer import full_rows
-from mirex_sim.neighbours.tiles import DISTANCES
 from tests.formulas import unpack
 
 _SPECTRA = ((512, 256), (2048, 512))

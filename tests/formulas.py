@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.stats import norm
+from scipy.stats import norm, rankdata
 
 
 def unpack(gaussian):
@@ -34,16 +34,47 @@ def mutual_proximity(matrix):
     return result
 
 
+def local(matrix):
+    radii = np.sort(matrix)[:, 1 : 1 + max(10, len(matrix) // 10)].mean(axis=1)
+    return matrix / np.sqrt(np.outer(radii, radii))
+
+
+def ranks(matrix):
+    others = np.where(np.eye(len(matrix), dtype=bool), np.inf, matrix)
+    return (rankdata(others, axis=1) - 1) * (1 - np.eye(len(matrix)))
+
+
+def empirical_proximity(matrix):
+    a = ranks(matrix) / len(matrix)
+    return a + a.T - a * a.T
+
+
+def shared_neighbours(matrix, k=10):
+    k = min(k, len(matrix) - 1)
+    lists = [set(row[1 : k + 1]) for row in np.argsort(matrix, kind="stable")]
+    return np.array([[1 - len(x & y) / k for y in lists] for x in lists])
+
+
+RESCALERS = {
+    "mp": mutual_proximity,
+    "mp-empirical": empirical_proximity,
+    "local": local,
+    "snn": shared_neighbours,
+    "pv": lambda matrix: ranks(matrix) + ranks(matrix).T,
+}
+
+
 def combined(system, features):
+    def rescaled(matrix, rescaler):
+        return RESCALERS[rescaler.method_name()](matrix) if rescaler else matrix
+
     total = 0
-    for component, weight, rows in zip(system.components, system.weights, features, strict=True):
+    for at, (component, rows) in enumerate(zip(system.components, features, strict=True)):
         rows = rows.astype(float)
         if component.standardise:
             rows = (rows - rows.mean(axis=0)) / rows.std(axis=0)
-        part = distances(component.distance, rows, rows)
+        part = distances(component.distance.method_name(), rows, rows)
         np.fill_diagonal(part, 0)
-        if system.scaling == "local":
-            radii = np.sort(part)[:, 1 : 1 + max(10, len(part) // 10)].mean(axis=1)
-            part /= np.sqrt(np.outer(radii, radii))
-        total += weight * part / part[np.triu_indices(len(part), 1)].std()
-    return mutual_proximity(total) if system.mp else total
+        part = rescaled(part, system.component_rescalers[at])
+        total += system.weights[at] * part / part[np.triu_indices(len(part), 1)].std()
+    return rescaled(total, system.rescaler)

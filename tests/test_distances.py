@@ -4,14 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mirex_sim import MirexError, mutual_proximity
+from mirex_sim.distances import DISTANCES
 from mirex_sim.distances.scaling import Standardiser, pair_scale
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.frontend.summaries import gaussian
 from mirex_sim.features.mfcc_gaussian import MfccGaussian
 from mirex_sim.formats import audio
 from mirex_sim.neighbours.nearest import Nearest
-from mirex_sim.neighbours.tiles import DISTANCES
 from tests import formulas
 from tests.support import SHARED, needs_shared
 
@@ -26,11 +25,13 @@ def random_rows(name, random, count, size):
     return np.array([gaussian(clip + random.normal(size=size), 0.001) for clip in frames])
 
 
-def fast(name, rows, columns, **options):
-    return DISTANCES[name](rows).against(DISTANCES[name](columns), **options)
+def fast(name, rows, columns, upper=False):
+    distance = DISTANCES.make(name)
+    rows, columns = (distance.pack(distance.prepare(table)) for table in (rows, columns))
+    return distance.within(rows) if upper else distance.between(rows, columns)
 
 
-@pytest.mark.parametrize("name", DISTANCES)
+@pytest.mark.parametrize("name", ["l1", "l2", "cosine", "js"])
 @given(seeds, counts, counts, st.integers(1, 36))
 def test_kernels_equal_their_formulas(name, seed, rows, columns, size):
     both = random_rows(name, np.random.default_rng(seed), rows + columns, size)
@@ -64,28 +65,11 @@ def test_js_of_music_with_nothing_above_4_khz(feature):
     assert_js_is_accurate(np.array([feature.extract(clip) for clip in clips]))
 
 
-@given(seeds, st.integers(2, 60), st.sampled_from([1e-30, 1, 1e200]))
-def test_mutual_proximity_equals_its_formula(seed, count, scale):
-    matrix = np.random.default_rng(seed).lognormal(size=(count, count))
-    np.fill_diagonal(matrix, 0)
-    assert_allclose(mutual_proximity(scale * matrix), formulas.mutual_proximity(matrix), rtol=1e-5)
-
-
-def test_mutual_proximity_keeps_near_neighbours_apart_in_the_far_tail():
-    matrix = 1 - np.eye(400)
-    matrix[0, 1:3] = matrix[1:3, 0] = 0.1, 0.11
-    result = mutual_proximity(matrix)
-    assert 0 < result[0, 1] < result[0, 2] < 1e-20
-
-
-def test_mutual_proximity_without_spread():
-    assert_array_equal(mutual_proximity(np.zeros((3, 3))), np.zeros((3, 3)))
-
-
-@pytest.mark.parametrize("matrix", [[[0, 1]], [[0, -1], [1, 0]], [[0, np.nan], [1, 0]], []])
-def test_mutual_proximity_refuses_what_is_not_distances(matrix):
-    with pytest.raises(MirexError):
-        mutual_proximity(matrix)
+@pytest.mark.parametrize("name", ["l1", "js"])
+def test_rows_of_different_lengths_do_not_reach_a_kernel(name):
+    random = np.random.default_rng(0)
+    with pytest.raises(ValueError, match=r"values|sizes"):
+        fast(name, random_rows(name, random, 3, 4), random_rows(name, random, 3, 9))
 
 
 def test_a_dimension_that_varies_only_by_rounding_counts_for_nothing():
@@ -112,6 +96,6 @@ def test_nearest_from_tiles_equals_a_stable_sort(seed, count, side):
         for column in range(row, count, side):
             nearest.add(matrix[row : row + side, column : column + side].copy(), row, column)
     np.fill_diagonal(matrix, np.inf)
-    indices, distances = nearest.result()
+    indices, distances, _ = nearest.result()
     assert_array_equal(indices, np.argsort(matrix, kind="stable")[:, :k])
     assert_array_equal(distances, np.sort(matrix)[:, :k])

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose
 
 from mirex_sim.demo.synthesis import synthesise
-from mirex_sim.features import feature_class, feature_names
+from mirex_sim.features import FEATURES
 from mirex_sim.features.frontend import levels
 from mirex_sim.features.frontend.clip import GAIN, Clip, FramewiseClip
 from mirex_sim.features.frontend.filterbank import Filterbank
@@ -13,6 +13,7 @@ from mirex_sim.formats import audio
 from tests.formulas import unpack
 from tests.support import SHARED, needs_shared
 
+HAND_BUILT = sorted(set(FEATURES.built_in) - {"embeddings", "neural"})
 RATE = 22050
 TIME = np.arange(12 * RATE) / RATE
 NOISE = np.random.default_rng(0).uniform(-1, 1, len(TIME))
@@ -20,7 +21,7 @@ SONG = synthesise("dance", 1, 1, seconds=7).astype(np.float32)
 
 
 def extract(name, samples, engine=Clip, **settings):
-    return feature_class(name)(**settings).extract(engine(samples.astype(np.float32)))
+    return FEATURES.make(name, settings).extract(engine(samples.astype(np.float32)))
 
 
 def essentia_mfccs(samples, size=512, count=20):
@@ -135,20 +136,20 @@ def test_contrast_is_higher_for_tones_than_for_noise():
     assert_allclose(noisy, 2.5, atol=0.3)  # Euler's constant, in decibels
 
 
-@pytest.mark.parametrize("name", feature_names())
+@pytest.mark.parametrize("name", HAND_BUILT)
 def test_the_engines_agree(name):
     batched, framewise = (extract(name, SONG, engine) for engine in (Clip, FramewiseClip))
     assert np.abs(batched - framewise).sum() < 1e-4 * np.abs(framewise).sum()
 
 
-@pytest.mark.parametrize("name", feature_names())
+@pytest.mark.parametrize("name", HAND_BUILT)
 def test_silence_and_short_clips_give_usable_rows(name):
     click = np.eye(1, 11025, 5000)[0]
     for samples in (np.zeros(11025), np.zeros(200_000), np.ones(11025), click, SONG[:11025]):
         row = extract(name, samples)
         assert row.shape == extract(name, SONG).shape
         assert np.isfinite(row).all()
-        if feature_class(name).is_gaussian:
+        if FEATURES.make(name).is_gaussian:
             assert np.linalg.eigvalsh(unpack(row)[1]).min() > 0
 
 

@@ -6,11 +6,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from mirex_sim import MirexError, load_system, tune
 from mirex_sim.jobs.tuning.folds import assign_folds
 from mirex_sim.jobs.tuning.trial import TUNING_KS, Trial
+from mirex_sim.rescaling import RESCALERS
 from tests import formulas
 from tests.support import mirex_sim
 
 TRACKS = 200
 GENRES, ARTISTS = np.arange(TRACKS) // 50, np.arange(TRACKS) // 2
+NAMES, MP = list(map(str, range(TRACKS))), RESCALERS.make("mp")
 FOLDS = assign_folds(ARTISTS, GENRES, 5, np.random.default_rng(0))
 
 
@@ -29,7 +31,9 @@ def test_scores_equal_a_plain_loop(mp, vote):
     parts, weights = random_parts(1), np.array([0.5, 0.3, 0.2])
     matrix = np.tensordot(weights, parts, 1)
     matrix = formulas.mutual_proximity(matrix) if mp else matrix
-    scores = Trial(parts, GENRES, ARTISTS, FOLDS, mp=mp, vote=vote).scores(weights)
+    scores = Trial(
+        parts, NAMES, GENRES, ARTISTS, FOLDS, rescaler=MP if mp else None, vote=vote
+    ).scores(weights)
     for query, hidden in np.ndindex(TRACKS // 5, 5):
         order = matrix[5 * query].argsort()
         found = GENRES[order[~np.isin(FOLDS[order], [FOLDS[5 * query], hidden])]]
@@ -37,18 +41,21 @@ def test_scores_equal_a_plain_loop(mp, vote):
             counts = np.bincount(found[:k], minlength=4)
             if not vote:
                 assert score == pytest.approx(counts[GENRES[5 * query]] / k)
-            elif (counts == counts.max()).sum() == 1:
-                assert score == (counts.argmax() == GENRES[5 * query])
+            else:
+                winner = next(genre for genre in found if counts[genre] == counts.max())
+                assert score == (winner == GENRES[5 * query])
 
 
 def test_a_hidden_folds_labels_do_not_reach_the_search():
     relabelled = np.where(FOLDS == 2, (GENRES + 1) % 4, GENRES)
     first, second = (
-        Trial(random_parts(2), genres, ARTISTS, FOLDS, mp=True, vote=False).fold_scores(np.ones(3))
+        Trial(random_parts(2), NAMES, genres, ARTISTS, FOLDS, rescaler=MP, vote=False).fold_scores(
+            np.ones(3)
+        )
         for genres in (GENRES, relabelled)
     )
-    assert_array_equal(np.delete(first[:, 2], 2), np.delete(second[:, 2], 2))
-    assert (first[:, 1] != second[:, 1]).all()
+    assert_array_equal(np.delete(first[:, 2], 2, 0), np.delete(second[:, 2], 2, 0))
+    assert (first[:, 1] != second[:, 1]).any(axis=1).all()
 
 
 @pytest.fixture
@@ -71,9 +78,15 @@ def test_the_command_finds_the_useful_component(tmp_path, collection):
     (tmp_path / "list.txt").write_text("\n".join(names))
     labels.to_csv(tmp_path / "labels.csv", index=False)
     call = "tune scratch list.txt --labels labels.csv --system signal.yaml --out tuned.yaml"
-    result = mirex_sim(*call.split(), "--candidates", 60, "--folds", 10, cwd=tmp_path)
+    result = mirex_sim(
+        *call.split(), "--candidates", 60, "--folds", 10, "--scores", "all.csv", cwd=tmp_path
+    )
     assert "The tuned weights are better." in result.stdout
     tuned = load_system(tmp_path / "tuned.yaml")
+    candidates = pd.read_csv(tmp_path / "all.csv")
+    assert list(candidates["candidate"]) == list(range(60))
+    best = candidates.nlargest(5, "merit")["weight of signal"].mean()
+    assert tuned.weights[0] == pytest.approx(best, abs=1e-3)
     assert tuned.weights[0] > 0.7
     options = {"system": tmp_path / "signal.yaml", "candidates": 60, "folds": 10}
     assert_allclose(tune(tmp_path, [(names[::-1], labels)], **options).tuned.weights, tuned.weights)

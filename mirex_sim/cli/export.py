@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from mirex_sim._runtime.startup import import_lean
 from mirex_sim.cli import options
 from mirex_sim.cli.console import ConsoleProgress
 from mirex_sim.cli.run import finish
@@ -23,6 +24,7 @@ def export(
     timeout: options.Timeout = 60,
 ) -> None:
     """Write the features of LIST as arrays: `names`, and one for each component."""
+    import_lean()
     from mirex_sim import Execution
     from mirex_sim.jobs import features
 

@@ -14,9 +14,14 @@ Scratch = Annotated[Path, Argument(metavar="SCRATCH", help="Folder where feature
 List = Annotated[
     Path, Argument(metavar="LIST", help="One audio path a line, an M3U playlist, or a folder.")
 ]
-Out = Annotated[Path, Argument(metavar="OUT", help="The matrix to write: MIREX's text, or an .npz.")]
+Out = Annotated[
+    Path, Argument(metavar="OUT", help="The matrix to write: MIREX's text, or an .npz.")
+]
 SystemName = Annotated[
-    str, Option("--system", metavar="NAME|FILE", help="ensemble, neural, fusion, gaussian or a YAML file.")
+    str,
+    Option(
+        "--system", metavar="NAME|FILE", help="ensemble, neural, fusion, gaussian or a YAML file."
+    ),
 ]
 Plugin = Annotated[
     list[str] | None,

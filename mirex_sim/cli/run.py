@@ -74,6 +74,7 @@ def extract(
     on_error: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Analyse what is new in LIST and keep its features in SCRATCH."""
+    import_lean()
     from mirex_sim import Execution
     from mirex_sim.jobs import features
 
@@ -82,7 +83,11 @@ def extract(
             log.info("%s has no effect on extraction; give it when writing the matrix", name)
     execution = Execution(jobs=jobs, scheduler=scheduler, engine=engine, timeout=timeout)
     outcome = features.extract(
-        scratch, tracks, system=options.chosen_system(system, plugin, only), execution=execution, progress=ConsoleProgress()
+        scratch,
+        tracks,
+        system=options.chosen_system(system, plugin, only),
+        execution=execution,
+        progress=ConsoleProgress(),
     )
     finish(f"features are in {scratch}", outcome)
 
@@ -113,7 +118,9 @@ def rescale(
     log.info("wrote %s", out)
 
 
-def show_system(name: Annotated[str, typer.Argument(help="ensemble, neural, fusion or gaussian.")]) -> None:
+def show_system(
+    name: Annotated[str, typer.Argument(help="ensemble, neural, fusion or gaussian.")],
+) -> None:
     """Print a packaged system's YAML, to copy and change."""
     from mirex_sim.formats.files import read_lines
     from mirex_sim.systems.loader import system_path

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mirex_sim._runtime.startup import import_lean
 from mirex_sim.cli import options
 from mirex_sim.cli.console import ConsoleProgress
 from mirex_sim.errors import AudioError
@@ -36,11 +37,17 @@ def similar(
     """Show the tracks of LIST that are nearest to each AUDIO file."""
     if as_json and as_m3u:
         raise typer.BadParameter("choose one of --json and --m3u")
+    import_lean()
     from mirex_sim import Execution, Index
 
     execution = Execution(jobs=jobs)
     index = Index(
-        scratch, tracks, system=options.chosen_system(system, plugin, only), mp=mp, execution=execution, progress=ConsoleProgress()
+        scratch,
+        tracks,
+        system=options.chosen_system(system, plugin, only),
+        mp=mp,
+        execution=execution,
+        progress=ConsoleProgress(),
     )
     answers = {}
     for query in queries:

@@ -144,7 +144,9 @@ def _clips(sound: audio.Audio, features: list[Feature], engine: str) -> dict[int
     for rate, counts in users.items():
         shared = {spectrum for spectrum, count in counts.items() if count > 1}
         is_usual = rate == audio.SAMPLE_RATE
-        samples, source_rate = (sound.samples, None) if is_usual else (sound.source, sound.source_rate)
+        samples, source_rate = (
+            (sound.samples, None) if is_usual else (sound.source, sound.source_rate)
+        )
         clips[rate] = ENGINES[engine](samples, rate, source_rate=source_rate, shared_spectra=shared)
     return clips
 

@@ -125,7 +125,9 @@ class _Gathering:
             loaded, keys = [], iter(recipe.feature_keys())
             for at in range(len(self.system.components)):
                 is_listed = at in tables
-                loaded.append(tables[at][places] if is_listed else store.features(next(keys), digests))
+                loaded.append(
+                    tables[at][places] if is_listed else store.features(next(keys), digests)
+                )
                 advance(1)
         self._warn(state, recipe)
         failures = self._report(causes)

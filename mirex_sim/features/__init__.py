@@ -78,7 +78,9 @@ class Feature(Method):
 class ListedFeature(Feature):
     """A feature whose rows are looked up by the tracks' names, so that no audio is opened."""
 
-    def look_up(self, paths: Sequence[str], beside: Sequence[str] = ()) -> tuple[np.ndarray, dict[int, str]]:
+    def look_up(
+        self, paths: Sequence[str], beside: Sequence[str] = ()
+    ) -> tuple[np.ndarray, dict[int, str]]:
         """The rows, (tracks, values), and by its place why each track without a row has none.
 
         For a query, `beside` has the collection's paths, whose rows another file must not get.

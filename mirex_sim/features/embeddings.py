@@ -24,7 +24,9 @@ class Embeddings(ListedFeature):
     def set_up(self) -> tuple[list[str], np.ndarray]:
         return read_embeddings(self.file)
 
-    def look_up(self, paths: Sequence[str], beside: Sequence[str] = ()) -> tuple[np.ndarray, dict[int, str]]:
+    def look_up(
+        self, paths: Sequence[str], beside: Sequence[str] = ()
+    ) -> tuple[np.ndarray, dict[int, str]]:
         names, vectors = self.prepared
         found = match_names(paths, names, beside=beside)
         places = np.array([-1 if at is None else at for at in found])

@@ -9,7 +9,7 @@ import numpy as np
 
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
-from mirex_sim.features.frontend.levels import SEMITONE_SPECTRUM, FRAME_RATE, cepstrum
+from mirex_sim.features.frontend.levels import FRAME_RATE, SEMITONE_SPECTRUM, cepstrum
 from mirex_sim.features.frontend.summaries import blocks, pooled
 
 _BLOCK = 128

@@ -7,7 +7,7 @@ import numpy as np
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend import algorithms, levels
 from mirex_sim.features.frontend.clip import Clip
-from mirex_sim.features.frontend.levels import SEMITONE_SPECTRUM, HOP, SEMITONE_SIZE
+from mirex_sim.features.frontend.levels import SEMITONE_SIZE, SEMITONE_SPECTRUM
 from mirex_sim.features.frontend.summaries import gaussian
 
 _SHAPE_TERMS = 16
@@ -30,7 +30,9 @@ class TimbreGaussian(Feature):
 def _contrast(clip: Clip) -> np.ndarray:
     """The level of each band's mean power less its mean level: high for tones, low for noise."""
     widths = np.diff(_CONTRAST_EDGES).astype(np.float32)
-    power = clip.transform(_contrast_bands(), clip.spectrum(*SEMITONE_SPECTRUM), power=True) / widths
+    power = (
+        clip.transform(_contrast_bands(), clip.spectrum(*SEMITONE_SPECTRUM), power=True) / widths
+    )
     mean_level = clip.transform(_contrast_bands(), clip.shared(levels.bin_levels)) / widths
     return levels.decibels(power, 1) / 2 - mean_level
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
-from mirex_sim.features.frontend.levels import SEMITONE_SPECTRUM, SEMITONE_SIZE, bin_levels, excess
+from mirex_sim.features.frontend.levels import SEMITONE_SIZE, SEMITONE_SPECTRUM, bin_levels, excess
 from mirex_sim.features.frontend.summaries import at_least, moving_mean
 from mirex_sim.formats.audio import SAMPLE_RATE
 

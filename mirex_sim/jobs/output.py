@@ -7,12 +7,12 @@ from typing import BinaryIO
 import numpy as np
 
 from mirex_sim._runtime.executors import Executor
+from mirex_sim._runtime.spans import spans
 from mirex_sim.formats.files import StrPath, encode, replacing
 from mirex_sim.formats.matrices.writer import SparseText, full_header, full_rows
-from mirex_sim._runtime.spans import spans
 from mirex_sim.neighbours.nearest import TopLists
-from mirex_sim.rescaling.arrays import beyond
 from mirex_sim.progress import Progress
+from mirex_sim.rescaling.arrays import beyond
 
 _BLOCK_NUMBERS = 25_000  # their text stays in the level 2 cache
 PADDED = -1

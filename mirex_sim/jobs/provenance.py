@@ -14,8 +14,8 @@ from mirex_sim.extraction.collection import Collection
 from mirex_sim.extraction.execution import Execution
 from mirex_sim.features.frontend.algorithms import essentia_version
 from mirex_sim.plugins.digests import code_digest
-from mirex_sim.systems.loader import to_fields
 from mirex_sim.systems import System
+from mirex_sim.systems.loader import to_fields
 
 _LIBRARIES = ("numpy", "scipy", "numba", "soundfile", "soxr", "av", "onnxruntime")
 

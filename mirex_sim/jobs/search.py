@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from mirex_sim._runtime.executors import Executor
 from mirex_sim.errors import AudioError, MirexError
 from mirex_sim.extraction.analysis import analyse
-from mirex_sim.extraction.collection import Tracks, identity_of, listed
+from mirex_sim.extraction.collection import Tracks, gather, identity_of, listed
 from mirex_sim.extraction.execution import Execution
-from mirex_sim._runtime.executors import Executor
-from mirex_sim.extraction.collection import gather
 from mirex_sim.formats import audio
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.lists import locate

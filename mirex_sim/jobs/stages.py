@@ -89,7 +89,9 @@ def keep_calibration(
         try_keeping_calibration(scratch, calibration_key(collection, system), arrays)
 
 
-def kept_calibration(scratch: StrPath, collection: Collection, system: System) -> Calibration | None:
+def kept_calibration(
+    scratch: StrPath, collection: Collection, system: System
+) -> Calibration | None:
     """What `keep_calibration` stored for the same tracks and system."""
     arrays = stored_calibration(scratch, calibration_key(collection, system))
     return Calibration.from_arrays(arrays) if arrays else None

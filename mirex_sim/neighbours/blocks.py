@@ -13,7 +13,7 @@ from mirex_sim.plugins.shipping import Parcel
 from mirex_sim.systems import System
 
 # The sample that a distance learns from.
-FITTED_TRACKS = 16_384
+FITTED_TRACKS = 8192  # so that a collection of MIREX's size is whole
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,9 @@ class Block(Parcel):
     ) -> None:
         self.identities, self.names, self._layout = identities, names, layout
         self._packed = []
-        for distance, culprit, rows in zip(layout.distances, layout.culprits, prepared, strict=True):
+        for distance, culprit, rows in zip(
+            layout.distances, layout.culprits, prepared, strict=True
+        ):
             rows = rows.view()
             rows.flags.writeable = False  # every tile of these tracks uses them
             with blaming(culprit, f"to pack the tracks from {names[0]} on"):

@@ -77,8 +77,9 @@ def fit_tracks(space: Space, rescaler: Rescaler, formula: Formula, square: np.nd
     rescaler's sample."""
     done, names = space.blocks_holding(len(square)), space.names
     reference = space.blocks[: space.blocks_holding(rescaler.sample)]
+    columns = slice(space.spans[len(reference) - 1].stop)
     calls = (
-        (rescaler, formula.at(span, slice(rescaler.sample)), block, *reference)
+        (rescaler, formula.at(span, columns), block, *reference)
         for span, block in zip(space.spans[done:], space.blocks[done:], strict=True)
     )
     with space.progress.stage("rescaling", len(space.blocks)) as advance:

@@ -30,7 +30,9 @@ class Nearest:
         """Take in a tile on or above the diagonal of a symmetric matrix."""
         ends = (first_row + tile.shape[0], first_column + tile.shape[1])
         if tile.dtype != np.float32 or max(ends) > len(self._heaps):
-            raise ValueError(f"a {tile.dtype} tile that ends at {ends}, of {len(self._heaps)} tracks")
+            raise ValueError(
+                f"a {tile.dtype} tile that ends at {ends}, of {len(self._heaps)} tracks"
+            )
         self._largest = max(self._largest, float(tile.max()))
         if self._heaps.size:
             _add(self._heaps, self._worst, tile.view(np.int32), first_row, first_column)

@@ -9,7 +9,9 @@ from mirex_sim.neighbours.space import Space, strip
 from mirex_sim.rescaling.fitting import Fit, fit_rows
 
 
-def query_row(space: Space, calibration: Calibration, query: Block) -> tuple[np.ndarray, np.ndarray]:
+def query_row(
+    space: Space, calibration: Calibration, query: Block
+) -> tuple[np.ndarray, np.ndarray]:
     """The distances from a block of one track, (tracks,), and their weighted terms before the
     sum's rescaler, (components, tracks). A track of the collection gets its row of the matrix."""
     formula, terms = calibration.formula(space.system), []

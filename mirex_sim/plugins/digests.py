@@ -86,7 +86,9 @@ class _Walk:
         elif isinstance(item, property | functools.partial | functools.cached_property):
             yield from (getattr(item, name, None) for name in ("fget", "func", "args", "keywords"))
         elif hasattr(item, "__wrapped__") or hasattr(item, "__func__"):
-            yield from (getattr(item, name, None) for name in ("__wrapped__", "__func__", "__self__"))
+            yield from (
+                getattr(item, name, None) for name in ("__wrapped__", "__func__", "__self__")
+            )
         else:
             yield from (type(item), getattr(item, "__name__", None))
             if _package_of(type(item)) != "logging":  # a logger leads to all the others

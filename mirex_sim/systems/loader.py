@@ -163,7 +163,9 @@ def _component(fields: _ComponentFields, folder: str, offered: Sequence[object])
     feature = FEATURES.make(fields.feature or "embeddings", settings, offered)
     paths = {name: getattr(feature, name) for name in feature.path_settings}
     return Component(
-        replace(feature, **{key: locate(os.fspath(x), folder, "") for key, x in paths.items() if x}),
+        replace(
+            feature, **{key: locate(os.fspath(x), folder, "") for key, x in paths.items() if x}
+        ),
         _method(DISTANCES, fields.distance, offered),
         weight=fields.weight,
         standardise=fields.standardise,

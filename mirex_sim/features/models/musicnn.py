@@ -59,9 +59,7 @@ def _first_layer(graph: Graph, mel: str, weights: Checkpoint) -> tuple[str, np.n
         values = graph.add("Reshape", values, [1, -1, 1, _FRAMES])
         values = _normalised(graph, values, Normalisation(sign, bias[live]))
         values = graph.add("Relu", values)
-        channels.append(
-            _normalised(graph, values, Normalisation(scale[live], shift[live]))
-        )
+        channels.append(_normalised(graph, values, Normalisation(scale[live], shift[live])))
     live = np.concatenate(alive)
     expansion = np.vstack([np.eye(len(live))[live], np.concatenate(constants)])
     return graph.add("Concat", *channels, np.ones((1, 1, 1, _FRAMES)), axis=1), expansion

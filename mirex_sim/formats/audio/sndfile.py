@@ -19,7 +19,11 @@ _PLACEHOLDER_SIZES = (range(0x7F00_0000, 2**31 + 2**8), range(0xFF00_0000, 2**64
 
 _SAMPLE_BYTES = {
     **dict.fromkeys(["PCM_S8", "PCM_U8", "ULAW", "ALAW"], 1),
-    **{"PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4, "DOUBLE": 8},
+    "PCM_16": 2,
+    "PCM_24": 3,
+    "PCM_32": 4,
+    "FLOAT": 4,
+    "DOUBLE": 8,
 }
 # Players stop where these formats say that the samples do; what follows is tags.
 _CHUNKED_FORMATS = ("WAV", "WAVEX", "RF64", "AIFF")

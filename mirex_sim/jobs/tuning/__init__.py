@@ -112,7 +112,15 @@ def tune(
         if artists.max() + 1 < folds or genres.max() == 0:
             raise MirexError(f"collection {number} needs two genres or more, and {folds} artists")
         assigned = assign_folds(artists, genres, folds, random)
-        trial = Trial(matrices, space.names, genres, artists, assigned, rescaler=system.rescaler, vote=score == "knn")
+        trial = Trial(
+            matrices,
+            space.names,
+            genres,
+            artists,
+            assigned,
+            rescaler=system.rescaler,
+            vote=score == "knn",
+        )
         with Executor(execution.jobs) as local, progress.stage("search", candidates) as advance:
             table = []
             for fold_scores in local.map(trial.fold_scores, zip(weights)):
@@ -124,7 +132,14 @@ def tune(
 
     tuned = system.with_weights(search.choose(weights, tables, None).round(4))
     tuned = replace(tuned, name=f"{system.name[:190]}-tuned")
-    return Tuning(system, tuned, *_judge(trials, weights, tables), failures, _candidates(system, weights, tables), unlabelled)
+    return Tuning(
+        system,
+        tuned,
+        *_judge(trials, weights, tables),
+        failures,
+        _candidates(system, weights, tables),
+        unlabelled,
+    )
 
 
 def _candidates(system: System, weights: np.ndarray, tables: list[np.ndarray]) -> pd.DataFrame:
@@ -132,8 +147,20 @@ def _candidates(system: System, weights: np.ndarray, tables: list[np.ndarray]) -
     for number, table in enumerate(tables, 1):
         own = table.diagonal(axis1=1, axis2=2)  # (candidate, k, fold)
         spread = own.mean(axis=1).std(axis=1, ddof=1)
-        values = [weights, own.mean(axis=2), own.mean(axis=(1, 2)), spread, search.merits(table, None)]
-        columns = [*(f"weight of {x}" for x in system.labels), *_K_COLUMNS, "mean", "fold sd", "merit"]
+        values = [
+            weights,
+            own.mean(axis=2),
+            own.mean(axis=(1, 2)),
+            spread,
+            search.merits(table, None),
+        ]
+        columns = [
+            *(f"weight of {x}" for x in system.labels),
+            *_K_COLUMNS,
+            "mean",
+            "fold sd",
+            "merit",
+        ]
         frames[number] = pd.DataFrame(np.column_stack(values), columns=columns)
     return pd.concat(frames, names=["collection", "candidate"]).swaplevel().sort_index()
 
