@@ -126,7 +126,9 @@ class _Gathering:
             for at in range(len(self.system.components)):
                 is_listed = at in tables
                 loaded.append(
-                    tables[at][places] if is_listed else store.features(next(keys), digests)
+                    tables[at][places]
+                    if is_listed
+                    else store.features(next(keys), digests.tolist())
                 )
                 advance(1)
         self._warn(state, recipe)
