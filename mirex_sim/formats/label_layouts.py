@@ -10,8 +10,9 @@ from pathlib import Path
 from mirex_sim.errors import AudioError, FormatError, MirexError
 from mirex_sim.formats import columns
 from mirex_sim.formats.columns import Table
-from mirex_sim.formats.file_tags import is_listed_genre, read_file_tags, sounds_like_genre
+from mirex_sim.formats.file_tags import read_file_tags
 from mirex_sim.formats.files import StrPath
+from mirex_sim.formats.genres import listed_genre, sounds_like_genre
 from mirex_sim.formats.lists import audio_files
 from mirex_sim.formats.names import file_name, some_of
 from mirex_sim.formats.tables import Row, find_columns, heading, read_rows
@@ -148,7 +149,7 @@ def _assumed_columns(path: StrPath, table: Table) -> Sequence[str]:
 def _doubt(second: list[str], third: list[str], fourth: list[str]) -> str:
     """Why these columns may not be the genre, the artist and the album, or ""."""
     genres, artists, albums = (set(cells) - {""} for cells in (second, third, fourth))
-    are_genres = 2 * sum(map(is_listed_genre, artists)) > len(artists)
+    are_genres = 2 * sum(bool(listed_genre(name)) for name in artists) > len(artists)
     if genres & artists or 2 * third.count("") >= len(third) or are_genres:
         return "the third column may be a second genre or a tag, which `tags=` reads"
     if len(genres) > len(artists) and "" not in third:

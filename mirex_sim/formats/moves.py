@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from mirex_sim.formats.genres import listed_genre
+
 Folder = tuple[str, ...]
 
 _NEARLY_ALL = 0.9  # of the names are under a collection's root; a few may lie elsewhere
@@ -38,7 +40,7 @@ def accepted_moves(
 ) -> set[Move]:
     """The moves to believe, given how many equal file names each pair of folders holds.
 
-    Within folders that are known to correspond, `rock` never stands for `jazz`. Elsewhere, a move
+    Within folders that are known to correspond, no folder stands for another. Elsewhere, a move
     must explain most names of the smaller side, or take one whole tree to the other.
     """
     support: Counter[Move] = Counter()
@@ -49,7 +51,8 @@ def accepted_moves(
         if move.ours != our_folder:
             with_subfolders.add(move)
     certain = {*established, *(move for move in support if not move.is_contradiction)}
-    doubtful = sorted(support.keys() - certain, key=lambda move: len(move.ours + move.theirs))
+    doubtful = [move for move in support.keys() - certain if not _changes_genre(move)]
+    doubtful.sort(key=lambda move: (len(move.ours + move.theirs), move))
     if not (moved and doubtful):
         return certain
 
@@ -103,6 +106,12 @@ def _lies_within(move: Move, others: set[Move]) -> bool:
     )
 
 
+def _changes_genre(move: Move) -> bool:
+    """Nobody moves `rock` to `jazz`, though the names alone would look the same."""
+    genres = {listed_genre(move.ours[-1]), listed_genre(move.theirs[-1])}
+    return None not in genres and len(genres) == 2
+
+
 def _names_other_folders(move: Move, ours: _Tree, theirs: _Tree) -> bool:
-    """Our `rock` is not their `jazz` if they have a `rock` too."""
+    """Our `live` is not their `studio` if they have a `live` too."""
     return move.ours[-1] in theirs.branches or move.theirs[-1] in ours.branches

@@ -21,7 +21,7 @@ NO_TRACK = "rows that name no track"
 # Spaces also occur inside cells, so they must explain far more lines to be taken as the separator.
 _SEPARATOR_WEIGHTS = {"\t": 1, ";": 1, ",": 1, "|": 1, " ": 0.3}
 _COLONS = " ::: "  # the separator of GTZAN's index
-_FORMULA = re.compile(r"'*[-=+@]")
+_FORMULA = re.compile(r"[-=+@']")
 _ENTRIES_SEARCHED = 1_000_000  # for a file's name under a table's folder
 
 
@@ -89,7 +89,7 @@ def guarded(text: str) -> str:
 
 def unguarded(cell: str) -> str:
     """The text of a cell that may be `guarded`."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def heading(cell: str) -> str:
