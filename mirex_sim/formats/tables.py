@@ -10,8 +10,8 @@ from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from mirex_sim.errors import FormatError
-from mirex_sim.formats.files import NOT_UTF8, StrPath, is_utf8, read_lines
-from mirex_sim.formats.lists import MAX_TRACKS, locate
+from mirex_sim.formats.files import NOT_UTF8, StrPath, encode, is_utf8, read_lines
+from mirex_sim.formats.lists import MAX_TRACKS
 from mirex_sim.formats.names import file_name, has_audio_suffix
 
 MAX_ROWS = MAX_TRACKS
@@ -136,17 +136,18 @@ def read_number(path: StrPath, row: Row, column: int, *, highest: float) -> floa
 
 def _refuse_undecoded(path: StrPath, rows: Iterable[Row]) -> None:
     """Bytes that are not UTF-8 may only be the name of a file that exists."""
-    home = os.path.dirname(path)
+    home = os.fsencode(os.path.dirname(path))  # as bytes, which no locale reads differently
 
     @cache
-    def names_below() -> set[str]:
-        files = (name for _, _, names in os.walk(home or ".") for name in names)
-        odd = [name for name in islice(files, _ENTRIES_SEARCHED) if not is_utf8(name)]
+    def names_below() -> set[bytes]:
+        files = (name for _, _, names in os.walk(home or b".") for name in names)
+        odd = list(filterfalse(bytes.isascii, islice(files, _ENTRIES_SEARCHED)))
         return {*odd, *(os.path.splitext(name)[0] for name in odd)}
 
     for row in rows:
         for cell in filterfalse(is_utf8, row.cells):
-            if not (os.path.isfile(locate(cell, "", home)) or file_name(cell) in names_below()):
+            places = (os.path.join(folder, encode(cell)) for folder in (b"", home))
+            if not (any(map(os.path.isfile, places)) or encode(file_name(cell)) in names_below()):
                 raise FormatError(path, NOT_UTF8, row.line)
 
 

@@ -137,6 +137,13 @@ def test_failed_tracks_may_differ_and_be_near_each_other():
     assert np.flatnonzero(failed_tracks(distances * ~EYE)).tolist() == [1, 2, 5]
 
 
+def test_a_failed_track_among_many():
+    distances = make_distances(make_labels(200))
+    assert not failed_tracks(distances).any()
+    distances[0, 1:] = 1e9
+    assert np.flatnonzero(failed_tracks(distances)).tolist() == [0]
+
+
 def test_far_clusters_have_not_failed():
     classes = np.repeat([0, 1], [3, 7])
     assert not failed_tracks(np.where(classes == classes[:, None], 0.1, 1)).any()

@@ -10,6 +10,7 @@ from mirex_sim.formats.matrices.similarities import settle
 LONE_TRIANGLE = "only one triangle of the matrix is filled in"
 
 _SAME = 1e-3  # a failed track's distances may differ by this share, as by rounding
+_PROBES = 64
 _HUGE = 100  # times the largest real distance
 
 
@@ -66,14 +67,27 @@ def failed_tracks(distances: ArrayLike) -> np.ndarray:
     if distances.ndim != 2 or len(distances) != distances.shape[1]:
         raise MirexError(f"`distances` must be square, not of shape {distances.shape}")
     failed = np.zeros(len(distances), bool)
-    while (found := _farthest(distances, ~failed)).any():  # there may be several such distances
-        failed |= found
+    if _may_have_failed(distances):
+        while (found := _farthest(distances, ~failed)).any():  # there may be several such distances
+            failed |= found
     return failed
 
 
 def _lacks_lower_triangle(values: np.ndarray) -> bool:
     rows = (values[row, :row] for row in range(len(values) - 1, 0, -1))
     return all(((row == 0) | np.isnan(row)).all() for row in rows)
+
+
+def _may_have_failed(distances: np.ndarray) -> bool:
+    """A quick look at a few tracks: a failed one is at the same, largest distance from them all."""
+    probes = np.unique(np.linspace(0, len(distances) - 1, _PROBES).astype(int))
+    if len(probes) < _PROBES:
+        return True
+    for sample in (distances[probes], distances[:, probes].T):
+        sample[np.arange(_PROBES), probes] = 0
+        if (sample >= (1 - _SAME) * sample.max()).sum(axis=0).max() >= _PROBES / 2:
+            return True
+    return False
 
 
 def _farthest(distances: np.ndarray, kept: np.ndarray) -> np.ndarray:
