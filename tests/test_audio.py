@@ -1,10 +1,13 @@
 import os
 import socket
 import tracemalloc
+from contextlib import suppress
 
 import numpy as np
 import pytest
 import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.signal import correlate
 
 from mirex_sim.demo.synthesis import synthesise
@@ -109,3 +112,29 @@ def test_nothing_reaches_the_network(tmp_path):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_samples_give_what_their_file_does(tmp_path):
+    stereo = np.c_[SONG, -0.5 * SONG].astype(np.float32)
+    wav(stereo, 32000)(tmp_path / "a.wav")
+    sound, expected = audio.from_samples(stereo, 32000, 2), load(tmp_path / "a.wav", 2)
+    assert np.array_equal(sound.samples, expected.samples)
+    assert (len(sound.source), sound.source_rate) == (64000, 32000)
+    with pytest.raises(AudioError, match="transpose"):
+        audio.from_samples(stereo.T, 32000, 2)
+
+
+@given(st.sampled_from(["16.wav", "a.flac", "a.ogg", "cover.mp3", "a.m4a", "a.aac"]), st.randoms())
+def test_only_our_errors_come_of_damage(tmp_path_factory, name, random):
+    whole, path = (
+        tmp_path_factory.getbasetemp() / f"{kind}-{name}" for kind in ("whole", "fuzzed")
+    )
+    if not whole.exists():
+        ENCODINGS[name](whole, SONG[: 2 * RATE])
+    data = bytearray(whole.read_bytes())
+    for _ in range(4):
+        at = random.randrange(random.choice([100, len(data)]))
+        data[at : at + random.randrange(9)] = random.randbytes(4)
+    path.write_bytes(data)
+    with suppress(AudioError):
+        assert np.isfinite(load(path, 1).samples).all()

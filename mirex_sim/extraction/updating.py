@@ -1,25 +1,24 @@
 """Bring the store up to date with a list of files, analysing only what it lacks."""
 
-import os
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
 from mirex_sim._runtime.executors import Executor
 from mirex_sim.errors import AudioError
-from mirex_sim.extraction.analysis import Analysis, Recipe, analyse_files
+from mirex_sim.extraction.analysis import Recipe, analyse_files
+from mirex_sim.extraction.batches import Outcome, outcomes
 from mirex_sim.extraction.store import FileRecord, Store, StoreError
 from mirex_sim.formats import audio
 from mirex_sim.progress import Progress
 
-_BATCH_FILES = 16
 _COMMIT_SECONDS = 1.0
-
-_Outcome = Analysis | AudioError
 
 
 @dataclass
@@ -29,14 +28,16 @@ class Extraction:
     records: dict[str, FileRecord] = field(default_factory=dict)
     causes: dict[str, str] = field(default_factory=dict)
     pending: dict[str, str] = field(default_factory=dict)  # to its signature
+    # Of the pending paths whose audio is known: its digest, and which features it lacks.
+    lacking: dict[str, tuple[int, tuple[bool, ...]]] = field(default_factory=dict)
     analysed: int = 0
 
 
 def survey(paths: Sequence[str], recipe: Recipe, store: Store) -> Extraction:
     """Sort the paths into stored, unreadable and pending, without opening any."""
-    extraction, known = Extraction(), store.digests(recipe.feature_keys())
-    records = store.files()
-    for path in paths:
+    extraction, decoding = Extraction(), f"{audio.DECODING_REVISION} {recipe.decoding_key()}"
+    records = extraction.records
+    for path, record in zip(paths, store.files(paths), strict=True):
         try:
             status = audio.check_file(path)
         except AudioError as error:
@@ -44,14 +45,20 @@ def survey(paths: Sequence[str], recipe: Recipe, store: Store) -> Extraction:
             continue
         # A copy can keep the size and the modification time, but not the change time.
         signature = (
-            f"{recipe.decoding_key()} {status.st_size} {status.st_mtime_ns} "
-            f"{status.st_ctime_ns} {status.st_ino}"
+            f"{decoding} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
         )
-        record = records.get(os.fsencode(path))
-        if record and record.signature == signature and record.digest in known:
-            extraction.records[path] = record
+        if record and record.signature == signature:
+            records[path] = record
         else:
             extraction.pending[path] = signature
+
+    digests = np.array([record.digest for record in records.values()], np.int64)
+    lacks = np.transpose([~np.isin(digests, store.digests([key])) for key in recipe.feature_keys()])
+    incomplete = lacks.any(axis=1)
+    for path, row in zip(list(compress(records, incomplete)), lacks[incomplete], strict=True):
+        record = records.pop(path)
+        extraction.pending[path] = record.signature
+        extraction.lacking[path] = record.digest, tuple(row.tolist())
     return extraction
 
 
@@ -66,60 +73,73 @@ def complete(
     """Analyse the pending paths, storing as it goes so that a stopped run can resume."""
     if not extraction.pending:
         return
-    if not store.writable:
-        raise StoreError(
-            f"{store.path.parent}: the scratch folder is read-only, and "
-            f"{len(extraction.pending):,} tracks are new or changed"
-        )
-    keys = recipe.feature_keys()
-    (known,) = executor.keep(np.array, [(list(store.digests(keys)), np.int64)])
-
-    def start(paths: list[str]) -> Future[list[_Outcome]]:
-        return executor.isolate(analyse_files, paths, recipe, known, timeout)
-
-    crash = AudioError(f"the decoder crashed, or took more than {timeout} s")
-    unsaved, saved_at = [], time.monotonic()
+    update = _Update(extraction, store, executor, timeout)
+    groups = defaultdict(list)
+    for path, (_, lacks) in extraction.lacking.items():
+        groups[lacks].append(path)
+    if groups and not store.writable:
+        raise update.read_only()
     with progress.stage("analysis", len(extraction.pending)) as advance:
-        for path, outcome in _outcomes(list(extraction.pending), start, executor, crash):
-            signature = extraction.pending.pop(path)
-            if isinstance(outcome, AudioError):
-                extraction.causes[path] = str(outcome)
-            else:
-                extraction.records[path] = FileRecord(signature, outcome.digest, outcome.truncated)
-                extraction.analysed += bool(outcome.rows)
-                unsaved.append((path, extraction.records[path], outcome.rows))
-            if not extraction.pending or time.monotonic() > saved_at + _COMMIT_SECONDS:
-                store.add(keys, unsaved)
-                unsaved, saved_at = [], time.monotonic()
-            advance(1)
+        for lacks, paths in groups.items():
+            missing = tuple(compress(recipe.features, lacks))
+            update.run(paths, replace(recipe, features=missing), advance)
+        update.run(list(extraction.pending), recipe, advance)
         executor.stop_processes()
 
 
-def _outcomes(
-    paths: list[str],
-    start: Callable[[list[str]], Future[list[_Outcome]]],
-    executor: Executor,
-    crash: AudioError,
-) -> Iterator[tuple[str, _Outcome]]:
-    """Each path with its outcome. A dead worker takes innocent files with it, so once the others
-    are done, each of those is tried again with nothing running beside it."""
-    running: deque[tuple[list[str], Future[list[_Outcome]]]] = deque()
-    suspects: list[str] = []
-    started = 0
-    while started < len(paths) or running:
-        while started < len(paths) and len(running) < 3 * executor.jobs:
-            # Batches shrink towards the end, so that the workers finish together.
-            size = min(_BATCH_FILES, (len(paths) - started) // (2 * executor.jobs) + 1)
-            batch = paths[started : started + size]
-            running.append((batch, start(batch)))
-            started += size
-        batch, future = running.popleft()
-        try:
-            yield from zip(batch, future.result(), strict=True)
-        except executor.lost:
-            suspects += batch
-    for path in suspects:
-        try:
-            yield path, start([path]).result()[0]
-        except executor.lost:
-            yield path, crash
+@dataclass
+class _Update:
+    extraction: Extraction
+    store: Store
+    executor: Executor
+    timeout: int
+
+    def run(self, paths: list[str], recipe: Recipe, advance: Callable[[int], object]) -> None:
+        """Take these paths through the workers and into the store."""
+        if not paths:
+            return
+        keys, writable = recipe.feature_keys(), self.store.writable
+        known = self.executor.share(self.store.digests(keys))
+
+        def start(batch: list[str]) -> Future[list[Outcome]]:
+            return self.executor.isolate(analyse_files, batch, recipe, known, self.timeout)
+
+        unsaved, saved_at = [], time.monotonic()
+        with closing(outcomes(paths, start, self.executor, self.timeout)) as results:
+            for path, outcome in results:
+                rows = [] if isinstance(outcome, AudioError) else outcome.rows
+                if rows and not writable:
+                    raise self.read_only()
+                if not self._settle(path, outcome):
+                    continue
+                advance(1)
+                if writable and (record := self.extraction.records.get(path)):
+                    unsaved.append((path, record, rows))
+                if unsaved and time.monotonic() > saved_at + _COMMIT_SECONDS:
+                    self.store.add(keys, unsaved)
+                    unsaved, saved_at = [], time.monotonic()
+        if unsaved:
+            self.store.add(keys, unsaved)
+
+    def read_only(self) -> StoreError:
+        """The error for a store that cannot take what a run needs."""
+        return StoreError(
+            f"{self.store.path.parent}: the scratch folder is read-only, and "
+            f"{len(self.extraction.pending):,} tracks are new or changed"
+        )
+
+    def _settle(self, path: str, outcome: Outcome) -> bool:
+        """False if the audio is not the one that the store knew, and so needs every feature."""
+        extraction = self.extraction
+        if isinstance(outcome, AudioError):
+            extraction.causes[path] = str(outcome)
+        else:
+            expected, _ = extraction.lacking.pop(path, (outcome.digest, ()))
+            if outcome.digest != expected:
+                return False
+            extraction.records[path] = FileRecord(
+                extraction.pending[path], outcome.digest, outcome.truncated, getattr(outcome, "source_rate", audio.SAMPLE_RATE)
+            )
+            extraction.analysed += bool(outcome.rows)
+        del extraction.pending[path]
+        return True

@@ -23,6 +23,7 @@ __all__ = [
     "Audio",
     "check_file",
     "from_samples",
+    "holds_audio",
     "load",
     "read_ahead",
 ]
@@ -31,6 +32,17 @@ __all__ = [
 # analysed only if their samples have changed.
 DECODING_REVISION = 2
 TRUNCATED = "truncated or damaged; what can be decoded is used"
+
+
+def holds_audio(path: str) -> bool:
+    """Whether a regular file's header, whatever its name, is that of audio that can be decoded."""
+    from mirex_sim.formats.audio import containers
+
+    try:
+        with containers.opened(path) as source:
+            return source.rate > 0
+    except AudioError:
+        return sndfile.recognises(path)
 
 
 def load(path: str, excerpt_seconds: float) -> Audio:

@@ -36,7 +36,13 @@ class Source:
         if not streams:
             raise AudioError("holds no audio that can be decoded")
         self.container = container
-        self.stream = max(streams, key=lambda s: (Disposition.default in s.disposition, s.channels))
+        self.stream = max(
+            streams, key=lambda s: (Disposition.default in s.disposition, s.codec_context.channels)
+        )
+        self.rate, self.channels = (
+            self.stream.codec_context.rate,
+            self.stream.codec_context.channels,
+        )
         self.kind = container.format.name.partition(",")[0]
         self.tick = float(self.stream.time_base or 0)  # the unit of its times, in seconds
         self.damaged = False

@@ -42,9 +42,9 @@ def _confirmed(reading: Reading | None, length: Length) -> Excerpt | None:
 
 def _by_seeking(source: Source, seconds: float, length: Length) -> Excerpt | None:
     """None unless the seek succeeds, and the excerpt is as its packets' times promised."""
-    stream, rate = source.stream, source.stream.rate
+    stream, rate = source.stream, source.rate
     begin = (stream.start_time or 0) * source.tick
-    start, count = centre(round(length.seconds * rate), rate, stream.channels, seconds)
+    start, count = centre(round(length.seconds * rate), rate, source.channels, seconds)
     try:
         run_up = max(start / rate - _RUN_UP_SECONDS, 0)
         source.container.seek(int((begin + run_up) / source.tick), stream=stream)

@@ -32,7 +32,7 @@ class Length(NamedTuple):
 def by_times(path: str, source: Source) -> Length | None:
     """From the packets, of which few are decoded. None if their times may not be their audio's."""
     first = source.stream.start_time or 0
-    form = (source.stream.rate, source.stream.channels)
+    form = (source.rate, source.channels)
     end, drift, last, expected = 0, 0, None, None
     marks = array("q")
     # Decoders remember what they were given, so the one that reads the excerpt is left alone.

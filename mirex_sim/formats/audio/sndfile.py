@@ -17,6 +17,7 @@ _OGG_NOTE = re.compile("end-of-stream", re.IGNORECASE)
 # A program that writes to a pipe states about the largest signed or unsigned size instead.
 _PLACEHOLDER_SIZES = (range(0x7F00_0000, 2**31 + 2**8), range(0xFF00_0000, 2**64))
 
+_REFUSALS = (soundfile.SoundFileError, TypeError)  # TypeError: a name that ends in .raw
 _SAMPLE_BYTES = {
     **dict.fromkeys(["PCM_S8", "PCM_U8", "ULAW", "ALAW"], 1),
     "PCM_16": 2,
@@ -63,8 +64,17 @@ def read(path: str, seconds: float) -> Reading | None:
                     return None
             excerpt = Excerpt(frames, rate, _is_truncated(path, file.extra_info))
             return Reading(excerpt, file.frames / rate, _holds_no_more(path, file, not start))
-    except (soundfile.SoundFileError, TypeError):  # TypeError: a name that ends in .raw
+    except _REFUSALS:
         return None
+
+
+def recognises(path: str) -> bool:
+    """Whether libsndfile can open the file."""
+    try:
+        with c_stderr_muted(), soundfile.SoundFile(os.fsencode(path)):
+            return True
+    except _REFUSALS:
+        return False
 
 
 def _is_bitstream(frames: np.ndarray) -> bool:
