@@ -1,30 +1,25 @@
 """Writing a pool as a folder that a listener can open anywhere: a page and its clips."""
 
 import hashlib
-import io
 import json
 import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-import soundfile
-
-from mirex_sim.errors import AudioError, MirexError
+from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.pool import Pool
 from mirex_sim.evaluation.reports.templates import render
-from mirex_sim.formats import audio
-from mirex_sim.formats.files import StrPath, check_output, replacing, write_text
-from mirex_sim.formats.lists import audio_files, locate
-from mirex_sim.formats.names import match_names, some_of
-
-CLIP_SECONDS = 30
+from mirex_sim.formats.excerpts import write_excerpt
+from mirex_sim.formats.files import StrPath, check_writable, encode, write_text
+from mirex_sim.formats.locating import find_audio
+from mirex_sim.formats.names import some_of
 
 
 def check_folder(folder: StrPath) -> None:
     """Refuse a folder that holds anything: it may be a test that is being graded."""
     if not os.path.exists(folder):
-        check_output(folder)
+        check_writable(folder)
     elif not os.path.isdir(folder) or not os.access(folder, os.R_OK) or os.listdir(folder):
         raise MirexError(f"{folder}: exists and is not an empty folder; name a new one")
 
@@ -32,58 +27,46 @@ def check_folder(folder: StrPath) -> None:
 def write_folder(
     pool: Pool, folder: StrPath, *, homes: Sequence[StrPath] = (), search: StrPath | None = None
 ) -> Path:
-    """Write the test, and return its page.
+    """Write the test into a new or empty folder, whole or not at all, and return its page.
 
     Audio is looked for by name under `search` if that is given. Otherwise it is where the labels or
-    the matrices say, from the working folder or from one of `homes`.
+    the matrices say, from the working folder or from one of `homes`. Nothing that is written names
+    a track or a system.
     """
     check_folder(folder)
-    tracks = list(pool.matrix_names)
-    sources = _find_audio(pool, homes, search)
-    # Numbered in grading order and written anew, so that neither name nor tags tell anything.
-    clips = [{"name": name, "audio": f"audio/{n:04}.wav"} for n, name in enumerate(tracks, 1)]
-    numbers = {name: number for number, name in enumerate(tracks)}
-    test = {
-        "id": hashlib.sha256(json.dumps(pool.pairs).encode()).hexdigest()[:16],
-        "clips": clips,
-        "pairs": [[numbers[query], numbers[candidate]] for query, candidate in pool.pairs],
-    }
+    sources = find_audio(pool.matrix_names, homes=homes, search=search)
+    if missing := [track for track in pool.matrix_names if track not in sources]:
+        raise MirexError(f"no audio found for {some_of(missing, 5)}; name its folder with --audio")
+    files = {track: f"audio/{number:04}.wav" for number, track in enumerate(pool.matrix_names, 1)}
+    text = render("grading.html", test=_describe(pool, files))
     page, clip_folder = Path(folder, "index.html"), Path(folder, "audio")
+    made = clip_folder if os.path.exists(folder) else Path(folder)
     try:
         clip_folder.mkdir(parents=True)
-        for clip, source in zip(clips, sources, strict=True):
-            _write_clip(source, Path(folder, clip["audio"]))
-        write_text(page, render("grading.html", test=test))
     except OSError as error:
         raise MirexError(f"{folder}: cannot be written: {error.strerror}") from error
-    finally:
-        if not page.exists():
-            shutil.rmtree(clip_folder, ignore_errors=True)
+    try:
+        for track, file in files.items():
+            write_excerpt(sources[track], Path(folder, file))
+        write_text(page, text)
+    except BaseException:
+        shutil.rmtree(made, ignore_errors=True)
+        raise
     return page
 
 
-def _find_audio(pool: Pool, homes: Sequence[StrPath], search: StrPath | None) -> list[str]:
-    tracks = list(pool.matrix_names)
-    if search is not None:
-        files = list(audio_files(os.fspath(search)))
-        found = ["" if place is None else files[place] for place in match_names(tracks, files)]
-    else:
-        found = []
-        for track, aliases in pool.matrix_names.items():
-            names = (track, *aliases)
-            places = (locate(name, os.fspath(home)) for name in names for home in homes or [""])
-            found.append(next(filter(os.path.isfile, places), ""))
-    if missing := [track for track, path in zip(tracks, found, strict=True) if not path]:
-        raise MirexError(f"no audio found for {some_of(missing, 5)}; name its folder with --audio")
-    return found
+def _describe(pool: Pool, files: dict[str, str]) -> dict[str, object]:
+    """What the page knows. Browsers keep work under `id`, so its derivation must never change."""
+    pool_id = _digest(json.dumps(pool.pairs))
+    numbers = {track: number for number, track in enumerate(files)}
+    # By `check` the page knows a track in a file that gives its name in place of its id.
+    clips = [
+        {"id": pool.ids[track], "check": _digest(pool_id + track), "audio": file}
+        for track, file in files.items()
+    ]
+    pairs = [[numbers[query], numbers[candidate]] for query, candidate in pool.pairs]
+    return {"id": pool_id, "clips": clips, "pairs": pairs}
 
 
-def _write_clip(source: str, target: Path) -> None:
-    try:
-        samples = audio.load(source, CLIP_SECONDS).samples
-    except AudioError as error:
-        raise MirexError(f"{source}: {error}") from error
-    wav = io.BytesIO()
-    soundfile.write(wav, samples, audio.SAMPLE_RATE, subtype="PCM_16", format="WAV")
-    with replacing(target) as file:
-        file.write(wav.getvalue())
+def _digest(text: str) -> str:
+    return hashlib.sha256(encode(text)).hexdigest()[:16]

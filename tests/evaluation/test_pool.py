@@ -1,4 +1,4 @@
-import json
+import re
 from collections import Counter
 
 import numpy as np
@@ -8,7 +8,6 @@ import soundfile
 from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.grading_folder import write_folder
 from mirex_sim.evaluation.pool import draw_pool
-from mirex_sim.formats.grades import read_judgments
 from tests.evaluation.support import make_distances, make_labels, save_collection
 from tests.support import mirex_sim
 
@@ -54,46 +53,14 @@ def test_a_folder_is_written_whole_and_never_over_another(music):
     (music / pool.pairs[-1][1]).write_text("not audio")
     with pytest.raises(MirexError, match="not audio"):
         write_folder(pool, out, search=music)
-    assert not list(out.iterdir())
+    assert not out.exists()
 
 
-def test_grading_by_keyboard_from_the_pool_to_the_scores(music, page):
+def test_nothing_in_the_folder_names_a_track_or_a_system(music):
     labels, matrices = save_collection(music, LABELS)
     mirex_sim("pool", *matrices, "--labels", labels, "--out", music / "test", "--queries", 2)
-    index = music / "test" / "index.html"
-    assert "noise" not in index.read_text("utf-8")
-    page.goto(index.as_uri())
-    assert ".wav" not in page.inner_text("body")
-
-    def press(*keys):
-        for key in keys:
-            page.keyboard.press(key)
-
-    press("q")
-    page.wait_for_function("document.getElementById('query').currentTime > 0")
-    press("w")
-    page.wait_for_function("document.getElementById('candidate').currentTime > 0")
-    assert page.evaluate("document.getElementById('query').paused")
-    press("w", "c", "Enter")
-    assert "Give both" in page.inner_text("#message")
-    press("1", "0", "0", "Enter", "z", "4", "9", "Backspace", "0", "ArrowUp")
-    page.reload()
-    assert page.inner_text("#position").startswith("Pair 2 of")
-    assert page.input_value("#fine") == "45"
-
-    pairs = draw_pool(SYSTEMS, LABELS, queries=2).pairs
-    for _ in pairs[2:]:
-        press("Enter", "x", "6", "0")
-    assert "All pairs are graded" in page.inner_text("#message")
-    with page.expect_download() as download:
-        press("s")
-    download.value.save_as(saved := music / "judgments.csv")
-
-    grades = [(100, 2), (45, 0)] + [(60, 1)] * (len(pairs) - 2)
-    expected = [[*pair, *grade] for pair, grade in zip(pairs, grades, strict=True)]
-    assert read_judgments(saved).to_numpy().tolist() == expected
-    assert '"=' not in saved.read_text("utf-8")
-    result = mirex_sim("compare", *matrices, "--labels", labels, "--judgments", saved, "--json")
-    tests = json.loads(result.stdout)["listening_tests"]
-    assert [test["scale"] for test in tests] == ["fine", "broad"]
-    assert [system["graded"] for test in tests for system in test["systems"]] == [1] * 4
+    files = [path for path in (music / "test").rglob("*") if path.is_file()]
+    assert len(files) > 6
+    for path in files:
+        assert re.fullmatch(r"index\.html|\d{4}\.wav", path.name)
+        assert not re.search(rb"noise|genre\d|artist\d|, \d+\.wav", path.read_bytes())

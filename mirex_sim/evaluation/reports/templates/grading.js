@@ -1,159 +1,239 @@
-"use strict";
+// The grading page: who is grading, and then one pair after another.
 
-const element = (id) => document.getElementById(id);
-const test = JSON.parse(element("test").textContent);
-const players = [element("query"), element("candidate")];
-const broadButtons = [...element("broad").children];
-const storageKey = `mirex-sim:${test.id}`;
+const CLIP_FAULT =
+  "This clip will not play, so the pair cannot be graded. Check that the folder “audio” is " +
+  "beside this page, unzipped, and that your sound works.";
+const NUDGE = 5;
 
-let state = { at: 0, grades: test.pairs.map(() => ({ fine: null, broad: null })) };
-let typed = ""; // the digits of FINE so far
+const total = test.pairs.length;
+const queries = [...new Set(test.pairs.map(([query]) => query))];
+const broadChoices = [...element("broad").querySelectorAll("input")];
+const fineControl = new FineControl((fine) => setGrade({ fine }));
+const players = ["query", "candidate"].map(
+  (label) => new Player(element(label), { label, loop: true, fault: CLIP_FAULT }),
+);
+const unplayable = new Set(); // addresses of the clips that have failed
 
-const say = (text) => (element("message").textContent = text);
-const isGraded = (grade) => grade.fine !== null && grade.broad !== null;
+let work = null; // while nobody is grading
+let beforeClipsOpened = null; // the pair's grade as it was shown, until both clips have opened
+let unsaved = false;
 
-function withStorage(use) {
-  try {
-    use(localStorage);
-  } catch {
-    say("This browser does not keep your work. Save before you close the page.");
-  }
+const sourcesOf = (pair) => test.pairs[pair].map((clip) => test.clips[clip].audio);
+const canBeHeard = (pair) => !sourcesOf(pair).some((source) => unplayable.has(source));
+const isDue = (pair) => !isGraded(work.grades[pair]) && canBeHeard(pair);
+const duePairs = () => [...test.pairs.keys()].filter(isDue);
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+function say(text) {
+  element("message").textContent = text;
+  if (text) element("message").scrollIntoView({ block: "nearest" });
 }
 
-function restore() {
-  withStorage((storage) => (state = JSON.parse(storage.getItem(storageKey)) ?? state));
-}
+/** Take the focus off the controls, so that all keys are shortcuts again. */
+const releaseFocus = () => element("question").focus({ preventScroll: true });
 
-function show() {
-  const grade = state.grades[state.at];
-  const done = state.grades.filter(isGraded).length;
-  const total = test.pairs.length;
-  element("position").textContent = `Pair ${state.at + 1} of ${total} · ${done} graded`;
-  Object.assign(element("progress"), { max: total, value: done });
-  broadButtons.forEach((button, n) => button.setAttribute("aria-pressed", n === grade.broad));
-  element("fine").value = grade.fine ?? "";
-  element("slider").value = grade.fine ?? 0;
-  element("previous").disabled = state.at === 0;
-  element("next").disabled = state.at === total - 1;
-  players.forEach((player, side) => {
-    const source = test.clips[test.pairs[state.at][side]].audio;
-    if (player.getAttribute("src") !== source) player.src = source;
-  });
-  if (done === total) say("All pairs are graded. Save the grades and send the file back.");
-}
+// Who is grading
 
-function update(change) {
-  say("");
-  change();
-  withStorage((storage) => storage.setItem(storageKey, JSON.stringify(state)));
-  show();
-}
-
-const setBroad = (value) => update(() => (state.grades[state.at].broad = value));
-
-function setFine(value) {
-  const fine = Number.isFinite(value) ? Math.min(100, Math.max(0, Math.round(value))) : null;
-  update(() => (state.grades[state.at].fine = fine));
-}
-
-function typeDigits(digits) {
-  typed = digits;
-  setFine(parseInt(typed, 10));
-}
-
-function nudge(step) {
-  typed = "";
-  setFine((state.grades[state.at].fine ?? 50) + step);
-}
-
-function go(position) {
-  if (position < 0 || position >= test.pairs.length) return;
-  const listening = players.some((player) => !player.paused);
-  const sameQuery = test.pairs[position][0] === test.pairs[state.at][0];
+function welcome() {
+  work = null;
   players.forEach((player) => player.pause());
-  typed = "";
-  update(() => (state.at = position));
-  if (listening) toggle(players[sameQuery ? 1 : 0]);
+  element("sign-in").reset();
+  element("load-fault").textContent = "";
+  element("known").replaceChildren(...Work.ofAllListeners().map(resumeButton));
+  const unnamed = Work.unnamedGrades().filter(isBegun).length;
+  element("unnamed").hidden = !unnamed;
+  element("unnamed").querySelector("span").textContent =
+    `This browser holds grades for ${counted(unnamed, "pair")} under no name. They are mine.`;
+  element("grading").hidden = true;
+  element("welcome").hidden = false;
+  element("name").focus();
+}
+
+function resumeButton({ listener, done }) {
+  const textContent = `Go on as ${listener} (${done} of ${total})`;
+  const button = Object.assign(document.createElement("button"), { type: "button", textContent });
+  button.addEventListener("click", () => begin(new Work(listener)));
+  return button;
+}
+
+function begin(chosen) {
+  work = chosen;
+  if (element("adopt").checked) work.adoptUnnamedGrades();
+  element("listener").textContent = work.listener;
+  element("welcome").hidden = true;
+  element("grading").hidden = false;
+  showPair(work.at, { newQuery: true });
+}
+
+async function load(file) {
+  try {
+    const { listener, entries } = await readSaved(file);
+    const name = listener || element("name").value.trim();
+    if (!name) throw new Error("it names no listener. Type your name, then choose it again");
+    const loaded = new Work(name);
+    const newer = loaded.merge(entries);
+    begin(loaded);
+    const kept = newer ? ` This browser had newer grades for ${counted(newer, "pair")}.` : "";
+    say(`Loaded ${file.name}: ${work.done} of ${total} pairs are graded.${kept}`);
+  } catch (error) {
+    element("load-fault").textContent = `${file.name} was not loaded: ${error.message}.`;
+  }
+  element("file").value = "";
+}
+
+// Grading
+
+function showPair(pair, { newQuery }) {
+  releaseFocus();
+  work.at = pair;
+  work.keep();
+  beforeClipsOpened = { ...work.grades[pair] };
+  const [query] = test.pairs[pair];
+  const first = test.pairs.findIndex(([other]) => other === query);
+  const candidates = test.pairs.filter(([other]) => other === query).length;
+  element("query-title").textContent = `Query ${queries.indexOf(query) + 1} of ${queries.length}`;
+  element("candidate-title").textContent = `Candidate ${pair - first + 1} of ${candidates}`;
+  element("new-query").hidden = !newQuery;
+  element("query-card").classList.toggle("new", newQuery);
+  element("previous").disabled = pair === 0;
+  element("next").disabled = pair === total - 1;
+  if (newQuery) element("query-card").scrollIntoView({ block: "nearest" });
+  sourcesOf(pair).forEach((source, side) => players[side].load(source));
+  fineControl.show(work.grades[pair].fine);
+  say("");
+  checkClips();
+}
+
+function showGrades() {
+  element("position").textContent = `Pair ${work.at + 1} of ${total} · ${work.done} graded`;
+  Object.assign(element("progress"), { max: total, value: work.done });
+  broadChoices.forEach((choice, value) => (choice.checked = value === work.grades[work.at].broad));
+}
+
+/** Only a pair that can be heard takes a grade. One given before a clip failed to open goes. */
+function checkClips() {
+  if (!work) return;
+  for (const player of players) {
+    if (player.failed) unplayable.add(player.source);
+    else if (player.ready) unplayable.delete(player.source);
+  }
+  if (players.every((player) => player.ready)) beforeClipsOpened = null;
+  const blocked = !canBeHeard(work.at);
+  if (blocked && beforeClipsOpened) {
+    work.grades[work.at] = { ...beforeClipsOpened };
+    work.keep();
+    fineControl.show(beforeClipsOpened.fine);
+  }
+  if (blocked && element("grades").contains(document.activeElement)) releaseFocus();
+  element("grades").disabled = blocked;
+  showGrades();
+}
+
+function setGrade(change) {
+  if (!canBeHeard(work.at)) return;
+  work.set(work.at, change);
+  unsaved = true;
+  showGrades();
+  element("message").textContent = duePairs().length ? "" : closingWords();
+}
+
+function setBroad(broad) {
+  setGrade({ broad });
+  if (broadChoices.includes(document.activeElement)) broadChoices[broad].focus();
+}
+
+function closingWords() {
+  const unheard = total - work.done;
+  const but = unheard ? `, but for ${unheard} whose clips will not play` : "";
+  return `All pairs are graded${but}. Save the grades and send the file back.`;
+}
+
+function go(pair) {
+  if (pair < 0 || pair >= total) return;
+  const refusal = fineControl.refused && `What you typed for pair ${work.at + 1} was not stored.`;
+  const listening = players.some((player) => player.playing);
+  const newQuery = test.pairs[pair][0] !== test.pairs[work.at][0];
+  players.forEach((player) => player.pause());
+  showPair(pair, { newQuery });
+  if (refusal) say(refusal);
+  if (listening) players[newQuery ? 0 : 1].play();
 }
 
 function goOn() {
-  if (!isGraded(state.grades[state.at])) return say("Give both BROAD and FINE, or skip with →.");
-  const later = state.grades.findIndex((grade, n) => n > state.at && !isGraded(grade));
-  go(later >= 0 ? later : state.grades.findIndex((grade) => !isGraded(grade)));
-}
-
-function toggle(player) {
-  // A clip that cannot be played is reported by its error event.
-  if (player.paused) player.play().catch(() => {});
-  else player.pause();
+  if (fineControl.refused) return say("Correct the FINE grade first.");
+  if (isDue(work.at)) return say("Give both BROAD and FINE, or skip this pair with Next.");
+  const due = duePairs();
+  if (due.length) return go(due.find((pair) => pair > work.at) ?? due[0]);
+  releaseFocus();
+  say(closingWords());
 }
 
 function save() {
-  // The apostrophe keeps a spreadsheet from running a name as a formula.
-  const cell = (clip) =>
-    `"${test.clips[clip].name.replace(/^(?=[-=+@'])/, "'").replaceAll('"', '""')}"`;
-  const lines = state.grades.flatMap(({ fine, broad }, n) =>
-    fine === null && broad === null ? [] : [[...test.pairs[n].map(cell), fine, broad].join(",")],
+  if (!work.grades.some((grade) => grade.time)) return say("There are no grades to save yet.");
+  const name = download(work);
+  unsaved = false;
+  const left = total - work.done;
+  const halves = work.grades.filter(isBegun).length - work.done;
+  const halfDone = halves ? ` (${halves} with only one of its two grades)` : "";
+  if (!left) return say(`Saved all ${total} pairs as ${name}. Send that file back. Thank you.`);
+  say(
+    `Saved ${work.done} of ${total} pairs as ${name}. The test is not finished: ` +
+      `${counted(left, "pair")} left${halfDone}. Go on here, or load that file on another computer.`,
   );
-  if (!lines.length) return say("There are no grades to save yet.");
-  const text = ["query,candidate,fine,broad", ...lines, ""].join("\n");
-  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: "judgments.csv" }).click();
 }
 
-const keys = {
-  q: () => toggle(players[0]),
-  w: () => toggle(players[1]),
+// Keys and controls
+
+const actions = {
+  q: () => players[0].toggle(),
+  w: () => players[1].toggle(),
   z: () => setBroad(0),
   x: () => setBroad(1),
   c: () => setBroad(2),
   s: save,
-  enter: goOn,
-  backspace: () => typeDigits(String(state.grades[state.at].fine ?? "").slice(0, -1)),
-  arrowup: () => nudge(5),
-  arrowdown: () => nudge(-5),
-  arrowleft: () => go(state.at - 1),
-  arrowright: () => go(state.at + 1),
+  Enter: goOn,
+  Backspace: () => fineControl.backspace(),
+  ArrowUp: () => fineControl.nudge(NUDGE),
+  ArrowDown: () => fineControl.nudge(-NUDGE),
+  ArrowLeft: () => go(work.at - 1),
+  ArrowRight: () => go(work.at + 1),
 };
-for (const digit of "0123456789") {
-  keys[digit] = () => typeDigits(Number(typed + digit) > 100 ? digit : typed + digit);
-}
+for (const digit of "0123456789") actions[digit] = () => fineControl.type(digit);
+bindShortcuts(actions, () => work !== null);
 
-function onKey(event) {
-  const action = keys[event.key.toLowerCase()];
-  const pressesButton = event.key === "Enter" && event.target.matches("button");
-  if (!action || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
+const buttons = { previous: actions.ArrowLeft, next: actions.ArrowRight, continue: goOn, save };
+for (const [id, action] of Object.entries(buttons)) element(id).addEventListener("click", action);
+element("leave").addEventListener("click", () => mayLeave() && welcome());
+element("fine").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  event.stopPropagation();
+  goOn();
+});
+broadChoices.forEach((choice, value) => choice.addEventListener("change", () => setBroad(value)));
+players.forEach((player) => player.addEventListener("change", checkClips));
+element("file").addEventListener("change", ({ target }) => target.files[0] && load(target.files[0]));
+element("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
-  action();
-}
-
-function onClick(button, action) {
-  button.addEventListener("click", (event) => {
-    if (event.detail) button.blur(); // after the mouse, Enter goes on to the next pair
-    action();
-  });
-}
-
-document.addEventListener("keydown", onKey, true);
-broadButtons.forEach((button, value) => onClick(button, () => setBroad(value)));
-onClick(element("previous"), keys.arrowleft);
-onClick(element("next"), keys.arrowright);
-onClick(element("continue"), goOn);
-onClick(element("save"), save);
-for (const input of [element("fine"), element("slider")]) {
-  input.addEventListener("input", () => setFine(input.valueAsNumber));
-}
-players.forEach((player, side) => {
-  player.addEventListener("play", () => players[1 - side].pause());
-  player.addEventListener("error", () => say("A clip is missing. Keep the audio folder here."));
-});
-// A second tab must not overwrite the grades of the first with older ones.
-window.addEventListener("storage", () => {
-  const at = state.at;
-  restore();
-  state.at = at;
-  show();
+  begin(new Work(element("name").value));
 });
 
-restore();
-show();
+// A control that was clicked would take the next Enter or arrow for itself. FINE's are meant to.
+let byPointer = false;
+document.addEventListener("pointerdown", () => (byPointer = true));
+document.addEventListener("keydown", () => (byPointer = false), true);
+document.addEventListener("click", () => {
+  if (work && byPointer && !document.activeElement.matches("#fine, #slider")) releaseFocus();
+});
+
+const atRisk = () => unsaved && !element("unkept").hidden;
+const mayLeave = () => !atRisk() || confirm("Your grades are not saved. Leave them?");
+window.addEventListener("beforeunload", (event) => atRisk() && event.preventDefault());
+window.addEventListener("storage", ({ key }) => {
+  if (key !== work?.key) return;
+  work.refresh();
+  beforeClipsOpened = null;
+  fineControl.show(work.grades[work.at].fine);
+  showGrades();
+});
+
+welcome();
