@@ -1,7 +1,5 @@
-import base64
 import csv
 import json
-from xml.etree import ElementTree
 
 import pytest
 
@@ -51,16 +49,10 @@ def test_the_page_shows_every_chart_and_names_stay_text(comparison, tmp_path, pa
     assert page.locator("td").first.text_content() == MARKUP
     assert page.locator("script").count() == 0
     assert "58.642" in page.inner_text("main")
-    images = page.evaluate("[...document.images].map(i => [i.alt, i.naturalWidth, i.src])")
-    assert len(images) == 2 + 2 * 3
-    assert all(width > 0 for _, width, _ in images)
+    assert page.locator("figure").count() == 2 + 2 * 3
     assert page.get_by_text("Worst hubs").count() == 3
-
-    def texts(image):
-        return set(ElementTree.fromstring(base64.b64decode(image[2].partition(",")[2])).itertext())
-
-    assert {"_b", "chance"} <= texts(images[0])
-    assert MARKUP[-14:] in texts(images[2])
+    assert MARKUP in page.inner_text(".legend")
+    assert MARKUP[-14:] in page.inner_text(".confusion")
 
 
 @pytest.mark.parametrize("tracks", [1, 2, 3])

@@ -1,136 +1,104 @@
-"""The report's pictures, each as an SVG data URL."""
+"""The report's charts. Names are left to the page's own text, where they wrap and stay whole."""
 
-import base64
-import io
-import warnings
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import ParamSpec
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from mirex_sim.evaluation.reports.table import printable
-from mirex_sim.evaluation.scoring import HEADLINE_K, KS, Evaluation
+from mirex_sim.evaluation.reports.drawing import FAINT, INK, SERIES_COLOURS, chart, series_colour
+from mirex_sim.evaluation.reports.table import Curves
 from mirex_sim.evaluation.significance import Significance
 
-COLOURS = ("#2563eb", "#ea580c", "#059669", "#9333ea", "#db2777", "#0891b2", "#a16207", "#475569")
-_INK, _FAINT = "#1e293b", "#94a3b8"
-_MARKERS = "osD^v"
-_MAX_ANNOTATED_GENRES = 12
-_MAX_BANDS = 3
-
-P = ParamSpec("P")
+# Once the colours run out, the shape changes: each as Matplotlib's marker and as a legend's glyph.
+_MARKERS = (("o", "●"), ("s", "■"), ("D", "◆"), ("^", "▲"), ("v", "▼"), ("*", "★"))
+_MAX_BANDS = 3  # more would hide each other
+_MAX_TICKS = 8
 
 
-def colour(position: int) -> str:
-    return COLOURS[position % len(COLOURS)]
+class RankBar(NamedTuple):
+    """A system's mean rank, and where it lies along the chart, from 0 to 1."""
+
+    name: str
+    rank: float
+    centre: float
+    reach: float  # to each side
+    leading: bool
 
 
-def _chart(draw: Callable[P, Axes]) -> Callable[P, str]:
-    @wraps(draw)
-    def render(*arguments: P.args, **options: P.kwargs) -> str:
-        svg = io.BytesIO()
-        with matplotlib.rc_context(), warnings.catch_warnings():
-            # Text stays text and the browser draws it, so Matplotlib's fonts need not have it.
-            warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-            matplotlib.rcdefaults()
-            matplotlib.rc("svg", fonttype="none", hashsalt="mirex-sim")
-            matplotlib.rc("text", parse_math=False, color=_INK)
-            matplotlib.rc("axes", edgecolor=_FAINT, labelcolor=_INK, axisbelow=True)
-            matplotlib.rc("axes.spines", top=False, right=False)
-            matplotlib.rc("xtick", color=_FAINT, labelcolor=_INK)
-            matplotlib.rc("ytick", color=_FAINT, labelcolor=_INK)
-            figure = draw(*arguments, **options).figure
-            assert isinstance(figure, Figure)
-            figure.savefig(svg, format="svg", bbox_inches="tight", metadata={"Date": None})
-        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-
-    return render
+def glyph(position: int) -> str:
+    """The legend's sign for the system at this position."""
+    return _marker(position)[1]
 
 
-@_chart
-def precision_against_k(systems: Sequence[Evaluation]) -> Axes:
-    axes = Figure((6.2, 2.6)).subplots()
-    lines = []
-    for position, system in enumerate(systems):
-        values = np.array(list(system.filtered_genre_precision.values()), dtype=float)
-        marker = _MARKERS[position // len(COLOURS) % len(_MARKERS)]
-        lines += axes.plot(KS, values, color=colour(position), marker=marker, markersize=4.5)
-        if len(systems) <= _MAX_BANDS:
-            intervals = system.filtered_genre_precision_interval.values()
-            low, high = np.array([ends or (np.nan, np.nan) for ends in intervals]).T
-            axes.fill_between(KS, low, high, color=colour(position), alpha=0.1, linewidth=0)
-    lines.append(
-        axes.axhline(systems[0].random_baseline["genre"] or 0, color=_FAINT, dashes=(4, 3))
-    )
-    axes.set(xscale="log", xlabel="k", xlim=(0.9, 55))
-    axes.set_xticks(KS, list(map(str, KS)))
+def has_bands(curves: Curves) -> bool:
+    """Whether `against_k` draws the intervals."""
+    return len(curves.values) <= _MAX_BANDS and any(map(any, curves.intervals.values()))
+
+
+@chart
+def against_k(curves: Curves, order: Sequence[str]) -> Axes:
+    """A line for each system. Its position in `order` gives its colour and marker."""
+    axes = Figure((4.4, 2.2)).subplots()
+    for name, values in curves.values.items():
+        position = order.index(name)
+        colour, marker = series_colour(position), _marker(position)[0]
+        axes.plot(curves.ks, np.array(values, float), color=colour, marker=marker, markersize=4)
+        if has_bands(curves) and name in curves.intervals:
+            low, high = np.array([ends or (np.nan, np.nan) for ends in curves.intervals[name]]).T
+            axes.fill_between(curves.ks, low, high, color=colour, alpha=0.12, linewidth=0)
+    if curves.chance is not None:
+        axes.axhline(curves.chance, color=FAINT, dashes=(4, 3))
+    axes.set_xlim(0.9 * min(curves.ks), 1.1 * max(curves.ks))
+    axes.set(xscale="log", xlabel="k, the number of results")
+    ticks = _spaced(curves.ks)
+    axes.set_xticks(ticks, list(map(str, ticks)))
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.grid(axis="y", color="#e2e8f0")
-    names = [*(_label(system.name) for system in systems), "chance"]
-    columns = 3 if max(map(len, names)) <= 16 else 1
-    axes.legend(
-        lines, names, frameon=False, loc="upper left", bbox_to_anchor=(0, -0.2), ncols=columns
-    )
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y")
     return axes
 
 
-@_chart
-def confusion(table: np.ndarray, genres: Sequence[str]) -> Axes:
-    side = np.clip(0.42 * len(genres), 2.5, 14)
-    axes = Figure((side, side)).subplots()
-    axes.pcolormesh(table, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
-    centres, names = np.arange(len(genres)) + 0.5, [_label(genre, 18) for genre in genres]
-    axes.set_xticks(centres, names, rotation=35, ha="right", rotation_mode="anchor")
-    axes.set_yticks(centres, names)
-    axes.set(xlabel="query", ylabel="results", ylim=(len(genres), 0))
-    axes.spines[:].set_visible(False)
-    axes.tick_params(length=0)
-    if len(genres) <= _MAX_ANNOTATED_GENRES:
-        for (row, column), value in np.ndenumerate(table):
-            ink = "white" if value > 0.55 else _INK
-            axes.text(
-                column + 0.5, row + 0.5, f"{100 * value:.0f}", ha="center", va="center", color=ink
-            )
-    return axes
-
-
-@_chart
-def occurrences(histogram: Sequence[int], widest: int, fill: str) -> Axes:
-    """`widest` gives all systems of a report one scale."""
-    axes = Figure((3.3, 2.7)).subplots()
-    axes.stairs(histogram, np.arange(len(histogram) + 1) - 0.5, fill=True, color=fill, alpha=0.85)
-    axes.axvline(HEADLINE_K, color=_INK, dashes=(4, 3), linewidth=0.8)
-    axes.set(xlabel=f"top-{HEADLINE_K} lists that a track is in", ylabel="tracks")
-    axes.set_xlim(-0.5, widest)
+@chart
+def occurrences(histogram: Sequence[int], k: int, widest: int, position: int) -> Axes:
+    """How many tracks are in 0, 1, 2... top-k lists. `widest` gives all systems one scale."""
+    axes = Figure((4, 2.2)).subplots()
+    edges = np.arange(len(histogram) + 1) - 0.5
+    axes.stairs(histogram, edges, fill=True, color=series_colour(position), alpha=0.85)
+    axes.axvline(k, color=INK, dashes=(4, 3), linewidth=0.8)
+    axes.set(xlabel=f"top-{k} lists that a track is in", ylabel="tracks", xlim=(-0.5, widest))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True))
     return axes
 
 
-@_chart
-def critical_difference(test: Significance) -> Axes:
-    """Mean ranks. Bars half the critical difference to each side overlap unless two differ."""
-    names, ranks = list(test.mean_ranks), list(test.mean_ranks.values())
-    axes = Figure((5.6, 0.5 + 0.3 * len(names))).subplots()
+def rank_bars(test: Significance, order: Sequence[str]) -> list[RankBar]:
+    """Bars of half the critical difference to each side, which overlap unless two systems differ.
+
+    They follow `order`, the names in the table beside them.
+    """
     reach = (test.critical_difference or 0) / 2
-    for place, (name, rank) in enumerate(zip(names, ranks, strict=True)):
-        ink = COLOURS[0] if name in test.leading_group else _FAINT
-        axes.errorbar(rank, place, xerr=reach or None, fmt="o", color=ink, capsize=3)
-    if reach:
-        axes.axvspan(ranks[0] - reach, ranks[0] + reach, color=COLOURS[0], alpha=0.08, linewidth=0)
-    axes.set_yticks(range(len(names)), [_label(name, 30) for name in names])
-    axes.set(xlabel="mean rank (1 is best)", ylim=(len(names) - 0.4, -0.6))
-    axes.set_xlim(min(1, ranks[0] - 1.2 * reach) - 0.05, max(len(names), max(ranks) + reach) + 0.05)
-    return axes
+    ranks = test.mean_ranks
+    start = min(1, min(ranks.values()) - reach)
+    length = max(len(ranks), max(ranks.values()) + reach) - start
+    return [
+        RankBar(name, rank, (rank - start) / length, reach / length, name in test.leading_group)
+        for name in order
+        if (rank := ranks.get(name)) is not None
+    ]
 
 
-def _label(text: str, width: int = 60) -> str:
-    """Shortened in the middle, since names often differ only at their ends."""
-    half = width // 2
-    return printable(text if len(text) <= width else f"{text[: half - 1]}…{text[-half:]}")
+def _marker(position: int) -> tuple[str, str]:
+    return _MARKERS[position // SERIES_COLOURS % len(_MARKERS)]
+
+
+def _spaced(ks: Sequence[int]) -> list[int]:
+    """The values that have room for a label on a logarithmic axis."""
+    ticks = [min(ks)]
+    for k in sorted(ks):
+        if k > ticks[-1] * (max(ks) / min(ks)) ** (1 / _MAX_TICKS):
+            ticks.append(k)
+    return ticks

@@ -12,8 +12,8 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-_SERIES_COLOURS = 8
-_VARIABLES = ("ink", "faint", "line", *(f"series-{n}" for n in range(_SERIES_COLOURS)))
+SERIES_COLOURS = 8
+_VARIABLES = ("ink", "faint", "line", *(f"series-{n}" for n in range(SERIES_COLOURS)))
 # Matplotlib knows no CSS, so it draws with a stand-in for each of base.css's variables.
 _STAND_INS = {name: f"#0101{number:02x}" for number, name in enumerate(_VARIABLES)}
 INK, FAINT, LINE = (_STAND_INS[name] for name in _VARIABLES[:3])
@@ -23,7 +23,7 @@ P = ParamSpec("P")
 
 def series_colour(position: int) -> str:
     """The colour to draw the system at this position with."""
-    return _STAND_INS[f"series-{position % _SERIES_COLOURS}"]
+    return _STAND_INS[f"series-{position % SERIES_COLOURS}"]
 
 
 def chart(draw: Callable[P, Axes]) -> Callable[P, Markup]:
