@@ -1,0 +1,49 @@
+// The query, and a column of its neighbours for each system.
+
+function showNeighbours(query, filtered) {
+  const lists = systems.map((system) => nearest(system, query, filtered));
+  const systemsWith = (track) => lists.filter((list) => list.some((n) => n.track === track)).length;
+  const column = (system, n) => systemColumn(system, query, lists[n], systemsWith);
+  const name = element("h2.name", { tabIndex: -1 }, query.name);
+  byId("query").replaceChildren(playButton(query), about(query, name));
+  byId("columns").replaceChildren(...systems.map(column));
+}
+
+function systemColumn(system, query, neighbours, systemsWith) {
+  const rows = neighbours.map(({ track, distance }, place) => {
+    const shown = element("div", { title: `Distance ${distance}` }, String(Number(distance.toPrecision(4))));
+    return trackRow(track, { rank: place + 1, figures: [shown, sharedMark(systemsWith(track))] });
+  });
+  const listed = [query, ...neighbours.map(({ track }) => track)];
+  const save = element(
+    "button",
+    {
+      disabled: !listed.some((track) => track.audio),
+      onclick: () => savePlaylist(`${query.name.split(/[/\\]/).pop()} - ${system.name}`, listed),
+    },
+    "Save playlist",
+  );
+  const shortfall = `Only ${counted(rows.length, "track")} to show: the matrix gives no more.`;
+  return element(
+    "section.card",
+    { ariaLabel: system.name, style: `--system: var(${systemColour(system)})` },
+    element("div.heading", {}, element("h3", {}, system.name), save),
+    element("ol", {}, ...rows),
+    rows.length < depth && element("p.soft.small", {}, shortfall),
+    listedBy(system, query),
+    element("p.source", {}, [system.file, system.nameLine].filter(Boolean).join(": ")),
+  );
+}
+
+function sharedMark(count) {
+  const title = `${count} of the ${systems.length} systems list this track`;
+  return count > 1 && element("div.shared", { title }, count === systems.length ? "in all" : `in ${count}`);
+}
+
+function listedBy(system, query) {
+  const others = listers(system, query);
+  if (!others.length) return element("p.soft.small", {}, `It is in no track's top ${hubDepth}.`);
+  const summary = `It is in the top ${hubDepth} of ${counted(others.length, "track")}`;
+  const list = growingList(others, (track) => trackRow(track), depth);
+  return element("details", {}, element("summary", {}, summary), list);
+}
