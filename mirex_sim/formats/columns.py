@@ -121,10 +121,14 @@ def file_column(rows: Sequence[Row]) -> int:
 
 
 def one_spelling(labels: Sequence[str]) -> list[str]:
-    """`Rock`, `rock` and `rock ` are one label."""
-    keys = {text: unicodedata.normalize("NFC", " ".join(text.split())) for text in set(labels)}
-    chosen = {key.casefold(): key for key in sorted(keys.values(), reverse=True)}
-    spelt = {text: chosen[key.casefold()] for text, key in keys.items()}
+    """`Rock`, `rock ` and `Rock.` are one label, in its most frequent spelling."""
+    counts = Counter(labels)
+    chosen: dict[str, str] = {}
+    spelt = {}
+    for text in sorted(counts, key=lambda text: (-counts[text], text.strip())):
+        tidy = unicodedata.normalize("NFC", " ".join(text.split()))
+        key = unicodedata.normalize("NFKC", tidy).casefold()
+        spelt[text] = chosen.setdefault(key.removesuffix(".") or key, tidy)
     return [spelt[text] for text in labels]
 
 

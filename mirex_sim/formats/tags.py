@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 import pandas as pd
 
@@ -19,16 +20,14 @@ _HEADINGS = {
     "weight": ("weight value count votes score",),
 }
 _ADVICE = "head the tracks' column `path` and the tags' column `tags`"
+_FLAGS_ADVICE = "columns of 0 and 1 need the tags' names in a header"
 _NEVER_TAGS = {
     "title",
     "duration",
     *" ".join(columns.TRACK + columns.ARTIST + columns.ALBUM).split(),
 }
 _NUMBERED = re.compile(r"(tag|label|genre)\d+")
-_FLAGS = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "x"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", ""), False),
-}
+_WORDS = {"true": True, "yes": True, "x": True, "false": False, "no": False, "": False}
 
 
 def read_tags(path: StrPath) -> pd.DataFrame:
@@ -41,7 +40,13 @@ def read_tags(path: StrPath) -> pd.DataFrame:
     whose tag is "". `attrs["left_out"]` counts, by cause, what the file held to no purpose.
     """
     table = columns.split_header(read_rows(path), _HEADINGS)
-    if not table.header and table.rows[1:] and _are_flags(table.rows[1:]):
+    if (
+        not table.header
+        and any(row.cells[1:] for row in table.rows[1:])
+        and _are_flags(table.rows[1:])
+    ):
+        if _are_flags(table.rows[:1]):
+            raise FormatError(path, f"gives no track a tag; {_FLAGS_ADVICE}")
         table = Table(table.rows[0], table.rows[1:])
     if table.header:
         places = {"path": columns.file_column(table.rows)}
@@ -89,41 +94,46 @@ def _under_header(path: StrPath, table: Table, places: dict[str, int]) -> list[l
     if not listed or all(_are_flags(table.rows, at) for at in listed):
         if flagged := list(_flag_columns(path, table, others)):
             columns.check_width(path, table.rows, len(names))
-            return [
-                [names[at] for at in flagged if _FLAGS[row.cell(at).lower()]] for row in table.rows
-            ]
+            return [[names[at] for at in flagged if _flag(row.cell(at))] for row in table.rows]
         if len(others) != 1:
             cause = f"cannot tell which column holds the tags; {_ADVICE}"
             raise FormatError(path, cause, table.header.line)
         listed = others
     if len(names) - 1 not in listed:
         columns.check_width(path, table.rows, len(names))
-    return _split(
-        [
-            [*map(row.cell, listed), *row.cells[len(names) :]]
-            if "weight" not in places or _FLAGS.get(row.cell(places["weight"]).lower() or "1", True)
-            else []
-            for row in table.rows
-        ]
-    )
+    rows = []
+    for row in table.rows:
+        weight = row.cell(places.get("weight"))
+        is_denied = weight and _flag(weight) is False
+        rows.append([] if is_denied else [*map(row.cell, listed), *row.cells[len(names) :]])
+    return _split(rows)
 
 
 def _flag_columns(path: StrPath, table: Table, candidates: list[int]) -> Iterator[int]:
     """The columns of 0 and 1. One that only nearly is would lose a tag without a word."""
     for at in candidates:
         counts = Counter(row.cell(at) for row in table.rows)
-        odd = {cell for cell in counts if cell.lower() not in _FLAGS}
+        odd = {cell for cell in counts if _flag(cell) is None}
         if not odd:
             yield at
-        elif 2 * sum(counts[cell] for cell in odd) < counts.total() - counts[""]:
+        elif counts["0"] or 2 * sum(counts[cell] for cell in odd) < counts.total() - counts[""]:
             row = next(row for row in table.rows if row.cell(at) in odd)
             raise FormatError(path, f"expected 0 or 1, not {row.cell(at)!r}", row.line)
+
+
+@lru_cache
+def _flag(cell: str) -> bool | None:
+    """None for a cell that says neither yes nor no."""
+    try:
+        return {0.0: False, 1.0: True}.get(float(cell.replace(",", ".")))
+    except ValueError:
+        return _WORDS.get(cell.lower())
 
 
 def _are_flags(rows: list[Row], column: int | None = None) -> bool:
     """Whether a column, or else all but the first, holds only 0 and 1."""
     cells = (row.cells[1:] if column is None else [row.cell(column)] for row in rows)
-    return all(cell.lower() in _FLAGS for row in cells for cell in row)
+    return all(_flag(cell) is not None for row in cells for cell in row)
 
 
 def _split(rows: list[list[str]]) -> list[list[str]]:

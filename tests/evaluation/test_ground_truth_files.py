@@ -80,6 +80,7 @@ def test_votes_are_for_the_odd_one_out(tmp_path):
 @pytest.mark.parametrize(
     ("read", "text", "message"),
     [
+        (read_tags, "a,1,0\nb,0,1\n", "need the tags' names"),
         (read_tags, "", "gives no track a tag"),
         (read_tags, "path,rock,pop\na,1,0\nb,0,1\nc,1,0\nd,0,2\n", "line 5: expected 0 or 1"),
         (read_tags, "path,rock,pop\na,0.3,0.9\n", "cannot tell which column"),
