@@ -135,7 +135,7 @@ def _check_full(matrix: FullMatrix, result: Validation) -> None:
         if distances.diagonal().any():
             result.against_contract(None, "the diagonal is not zero")
     lines = _lines(matrix)
-    for track in np.flatnonzero(failed_tracks(distances)):
+    for track in np.flatnonzero(failed_tracks(distances)).tolist():
         cause = "a track is at one large distance from all others, as if it had failed"
         result.unusual(lines[track], cause, matrix.tracks[track])
     for query, row in enumerate(distances):

@@ -44,6 +44,6 @@ def read_file_tags(path: str) -> FileTags:
 
 
 def _values(tags: dict[str, Any], keys: tuple[str, ...]) -> list[str]:
-    values = next((tags[key.casefold()] for key in keys if key.casefold() in tags), [])
+    values: Any = next((tags[key.casefold()] for key in keys if key.casefold() in tags), [])
     texts = (" ".join(str(value).replace("\0", " ").split()) for value in values)
     return list(dict.fromkeys(filter(None, texts)))

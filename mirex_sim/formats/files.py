@@ -72,9 +72,7 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def check_output(
-    path: StrPath, inputs: Iterable[StrPath] = (), *, kind: OutputKind | None = None
-) -> None:
+def check_output(path: StrPath, inputs: Iterable[StrPath] = (), *, kind: OutputKind) -> None:
     """Refuse, before any work, an output that cannot be written or would destroy something.
 
     A file that is there may be replaced if it is none of the `inputs`, and is empty or shows by its
@@ -92,7 +90,7 @@ def check_output(
         found = identify(path)
     except OSError as error:
         found = f"a file that cannot be read ({error.strerror})"
-    if kind and found not in (EMPTY, OUTPUTS[kind]):
+    if found not in (EMPTY, OUTPUTS[kind]):
         raise MirexError(
             f"{path}: this is {found}, and is not replaced by {OUTPUTS[kind]}; "
             "name another output, or remove the file"

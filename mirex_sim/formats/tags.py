@@ -58,7 +58,8 @@ def read_tags(path: StrPath) -> pd.DataFrame:
             raise FormatError(path, f"the tracks are not in the first column; {_ADVICE}")
         tags = _split([row.cells[1:] for row in table.rows])
 
-    records, artists, nameless = [], {}, 0
+    artists: dict[str, str] = {}
+    records, nameless = [], 0
     named = zip(table.column(places["path"]), table.column(places.get("artist")), strict=True)
     for row, (track, artist), own in zip(table.rows, named, tags, strict=True):
         if not track:

@@ -77,10 +77,10 @@ def _transitivity(square: np.ndarray) -> float:
         return 0
     ordered = np.sort(square, axis=None)
     ranks = np.searchsorted(ordered, square) + np.searchsorted(ordered, square, "right")
-    ranks = (ranks + ranks.T) * (1 - np.eye(size))
+    pairs = (ranks + ranks.T) * (1 - np.eye(size))
     # Centred without the diagonal, after Székely and Rizzo, 2014.
-    sums = ranks.sum(axis=1) / (size - 2)
-    centred = ranks - sums - sums[:, None] + sums.sum() / (size - 1)
+    sums = pairs.sum(axis=1) / (size - 2)
+    centred = pairs - sums - sums[:, None] + sums.sum() / (size - 1)
     np.fill_diagonal(centred, 0)
     spread = math.sqrt((centred**2).sum() / (size * (size - 1)))
     if spread < 1e-6:
