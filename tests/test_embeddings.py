@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mirex_sim import Index, MirexError, distance_matrix
+from mirex_sim import Index, MirexError, distance_matrix, load_system
 from mirex_sim.systems.loader import system_path
 from tests import formulas
 
@@ -28,6 +28,22 @@ def test_embeddings_alone_and_fused(tmp_path, scratch, music, alone):
     assert_allclose(table, (cosine + distance_matrix(scratch, music)) / 2, atol=1e-4)
     found = Index(scratch, music, system=fused).similar(music[0], 23)
     assert_array_equal(found["distance"], np.sort(table.iloc[0])[1:])
+
+
+def test_a_query_from_outside_does_not_take_another_songs_vector(tmp_path, music, alone):
+    np.savez(tmp_path / "model.npz", names=[path.name for path in music], vectors=VECTORS)
+    index = Index(tmp_path, music, system=alone)
+    assert len(index.similar(music[0])) == 10
+    with pytest.raises(MirexError, match="no vector"):
+        index.similar(tmp_path / "elsewhere" / music[0].name)
+
+
+def test_a_rewritten_file_is_read_again(tmp_path, music, alone):
+    system, tables = load_system(alone), []
+    for vectors in (VECTORS, VECTORS[::-1]):
+        np.savez(tmp_path / "model.npz", names=[path.name for path in music], vectors=vectors)
+        tables.append(distance_matrix(tmp_path, music, system=system).to_numpy())
+    assert_allclose(tables[0], tables[1][::-1, ::-1], rtol=1e-5)
 
 
 def test_a_track_without_a_vector_is_a_named_failure(tmp_path, scratch, music, alone):

@@ -25,7 +25,7 @@ def checked(
         values = np.require(values, dtype, ["C", "W"])
     lowest, highest = values.min(), values.max()
     if not -ROUNDING * max(highest, 1) <= lowest <= highest < np.inf:
-        row, column = np.unravel_index(np.where(values < np.inf, values, -np.inf).argmin(), shape)
+        row, column = divmod(int(np.where(values < np.inf, values, -np.inf).argmin()), shape[1])
         raise PluginError(
             f"{culprit} gave {values[row, column]} between {rows[row]} and {columns[column]}; "
             "a distance must be finite and not negative"

@@ -107,7 +107,7 @@ class Index:
             shares = (terms[:, at] / (terms[:, at].sum() or 1)).tolist()
             labelled = dict(zip(self.system.labels, shares, strict=True))
             entry = collection.entries[collection.listed_at[at]]
-            matches.append(Match(*entry, float(distances[at]), labelled))
+            matches.append(Match(entry.name, entry.path, float(distances[at]), labelled))
         return matches
 
     def _describe(self, path: str) -> tuple[int, list[np.ndarray]]:

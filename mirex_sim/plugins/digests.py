@@ -29,7 +29,7 @@ _NOT_CODE = ("__dataclass_fields__", "__dataclass_params__", "__annotations__", 
 
 def code_digest(method: Method) -> str:
     """A hash of a plug-in's code and settings. It is empty for the package's own methods."""
-    code = getattr(method, "function", type(method))
+    code = getattr(method, "function", type(method))  # a distance may wrap a plain function
     if (home := _package_of(code)) == _PACKAGE:
         return ""
     hasher = xxhash.xxh3_64()

@@ -49,7 +49,7 @@ def rescale_distances(
     if not (failed := failed_tracks(result)).any():
         return _rescaled(rescaler, result, names)
     kept = np.flatnonzero(~failed)
-    others = _rescaled(rescaler, result[np.ix_(kept, kept)], [names[at] for at in kept])
+    others = _rescaled(rescaler, result[np.ix_(kept, kept)], [names[at] for at in kept.tolist()])
     result[:] = beyond(others.max())
     result[np.ix_(kept, kept)] = others
     np.fill_diagonal(result, 0)
