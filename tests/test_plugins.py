@@ -114,7 +114,7 @@ def test_an_installed_package_needs_no_option(tmp_path, monkeypatch):
 
 
 def test_a_plugin_cannot_take_one_of_our_names():
-    with pytest.raises(PluginError, match="more than one feature is called ssd"):
+    with pytest.raises(MirexError, match="more than one feature is called ssd"):
         load_system("ensemble", plugin=type("Ssd", (Spread,), {}))
 
 

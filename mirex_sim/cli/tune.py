@@ -55,9 +55,8 @@ def tune(
 
     entries = [listed(tracks) for tracks in lists]
     chosen = options.chosen_system(system, plugin, only)
-    outputs = {"system": out} | ({"scores": scores} if scores else {})
     inputs = [*lists, *labels, system_path(system)]
-    check_outputs(outputs, scratch, inputs, list(chain(*entries)), chosen)
+    check_outputs({"system": out, "scores": scores}, scratch, inputs, list(chain(*entries)), chosen)
     paths = [[entry.path for entry in collection] for collection in entries]
     tables = [reporting.load_labels(path, label_columns) for path in labels]
     result = tuning.tune(

@@ -16,7 +16,7 @@ def checked(
     values = np.asarray(tile)
     shape = (len(rows), len(columns))
     if values.shape != shape or values.dtype.kind not in "fiub":
-        given = f"{values.dtype} of shape {values.shape}" if values.ndim else repr(tile)
+        given = f"{values.dtype} of shape {values.shape}" if values.ndim else repr(values.item())
         raise PluginError(
             f"{culprit} gave {given} for {shape[0]} by {shape[1]} tracks, from {rows[0]} on; "
             f"expected numbers of shape {shape}"

@@ -138,7 +138,10 @@ class _Update:
             if outcome.digest != expected:
                 return False
             extraction.records[path] = FileRecord(
-                extraction.pending[path], outcome.digest, outcome.truncated, getattr(outcome, "source_rate", audio.SAMPLE_RATE)
+                extraction.pending[path],
+                outcome.digest,
+                outcome.truncated,
+                getattr(outcome, "source_rate", audio.SAMPLE_RATE),
             )
             extraction.analysed += bool(outcome.rows)
         del extraction.pending[path]

@@ -65,8 +65,13 @@ def run(
     progress = progress or Progress()
     chosen, entries = load_system(system, mp=mp), listed(tracks)
     failures_path, provenance_path = (f"{out}{end}" for end in (FAILURES_SUFFIX, PROVENANCE_SUFFIX))
-    outputs = {"matrix": out, "failures": failures_path, "provenance": provenance_path}
-    check_outputs(outputs, scratch, [tracks], entries, system)
+    check_outputs(
+        {"matrix": out, "failures": failures_path, "provenance": provenance_path},
+        scratch,
+        [tracks],
+        entries,
+        system,
+    )
     check_rescalers(chosen, len(entries), sparse=sparse is not None)
     capacity.check_output_size(out, len(entries), sparse)
     if not is_npz(out):

@@ -14,6 +14,7 @@ from mirex_sim.extraction.collection import Collection, Tracks, gather
 from mirex_sim.extraction.execution import Execution
 from mirex_sim.extraction.store import Store, stored_calibration, try_keeping_calibration
 from mirex_sim.formats.files import StrPath, check_output
+from mirex_sim.formats.kinds import OutputKind
 from mirex_sim.formats.lists import Entry
 from mirex_sim.neighbours.calibration import Calibration
 from mirex_sim.neighbours.space import Space
@@ -27,7 +28,7 @@ _MAX_KEPT_BYTES = 100_000_000
 
 
 def check_outputs(
-    outputs: Mapping[str, StrPath],
+    outputs: Mapping[OutputKind, StrPath | None],
     scratch: StrPath,
     sources: Sequence[Tracks],
     entries: list[Entry],
@@ -43,6 +44,8 @@ def check_outputs(
     inputs += [store.path, *load_system(system).files]
     inputs += [] if isinstance(system, System) else [system_path(system)]
     for kind, path in outputs.items():
+        if path is None:
+            continue
         if os.path.realpath(path) == os.path.realpath(store.path):
             raise MirexError(f"{path}: this is where the features are stored; name another output")
         check_output(path, chain(inputs, (entry.path for entry in entries)), kind=kind)

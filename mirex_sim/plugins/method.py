@@ -2,9 +2,9 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, ClassVar, Self, dataclass_transform
+from typing import Any, ClassVar, dataclass_transform, get_type_hints
 
 import msgspec
 
@@ -38,26 +38,21 @@ class Method:
         return snake_case(cls.__name__)
 
     @classmethod
-    def from_settings(cls, settings: dict[str, Any]) -> Self:
-        """An instance, from settings that are checked against the fields' annotations."""
+    def checked_settings(cls, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Settings from a file, as the types and within the limits that the annotations state."""
         known = {field.name.lower(): field.name for field in dataclasses.fields(cls)}
-        for key in settings:
-            if key.lower() not in known:
-                choice = f"choose from {', '.join(known)}" if known else "it takes none"
+        checked = {}
+        for key, value in settings.items():
+            if (name := key if key in known.values() else known.get(key.lower())) is None:
+                choice = f"choose from {', '.join(known.values())}" if known else "it takes none"
                 raise MirexError(f"{cls.method_name()} has no setting `{key}`; {choice}")
-        try:
-            named = {known[key.lower()]: value for key, value in settings.items()}
-            # Not strict: YAML reads 1e-3, and any number in quotes, as text.
-            return msgspec.convert(named, cls, strict=False)
-        except msgspec.ValidationError as error:
-            raise MirexError(f"{cls.method_name()}: {error}".replace("`$.", "`")) from error
-
-    def check_settings(self) -> None:
-        """Refuse values outside the limits that annotations such as `Meta(ge=1)` state."""
-        numbers = {key: x for key, x in self.settings().items() if isinstance(x, int | float)}
-        # Other settings may be any objects, which no system file could hold.
-        if numbers and len(numbers) == len(self.settings()):
-            self.from_settings(numbers)
+            try:
+                hint = get_type_hints(cls, include_extras=True)[name]
+                # Not strict: YAML reads 1e-3, and any number in quotes, as text.
+                checked[name] = msgspec.convert(value, hint, strict=False)
+            except msgspec.ValidationError as error:
+                raise MirexError(f"{cls.method_name()}: {error} - at `{name}`") from error
+        return checked
 
     def settings(self, *, defaults: bool = True) -> dict[str, Any]:
         """The settings by name. With `defaults=False`, only those that differ from the default."""

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from mirex_sim.errors import MirexError
@@ -31,11 +31,13 @@ class Registry(Generic[M]):
         if not self._accepts(found):
             raise MirexError(f"expected a {self.kind}, or the name of one, not {found!r}")
         with blaming(f"the {self.kind} {name_of(found)}", "to take its settings"):
-            if isinstance(found, self.base):
-                found.check_settings()
-                return found.from_settings(found.settings() | dict(settings)) if settings else found
             if isinstance(found, type) and issubclass(found, self.base):
-                return found.from_settings(dict(settings))
+                return found(**found.checked_settings(settings))
+            if isinstance(found, self.base):
+                # Numbers have limits. Other settings given in Python may be any objects.
+                own = found.settings(defaults=False).items()
+                found.checked_settings({key: x for key, x in own if type(x) in (int, float)})
+                return replace(found, **found.checked_settings(settings)) if settings else found
         if settings:
             raise MirexError(f"the {self.kind} {name_of(found)} is a function, and has no settings")
         assert self.wrap and callable(found)
