@@ -83,6 +83,7 @@ DISTANCES = Registry(
         "l2": f"{__name__}.vectors:L2",
         "cosine": f"{__name__}.vectors:Cosine",
         "js": f"{__name__}.gaussians:JensenShannon",
+        "smoothed": f"{__name__}.smoothed:Smoothed",
     },
     wrap=FunctionDistance,
 )

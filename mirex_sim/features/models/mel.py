@@ -35,6 +35,6 @@ def _filterbank() -> LinearMap:
         warpingFormula="slaneyMel",
         weighting="linear",
         normalize="unit_tri",
-        type="power",
+        type="magnitude",  # the same weights as "power", without squaring what `bands` has squared
     )
     return LinearMap(algorithm, bins)
