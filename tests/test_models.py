@@ -205,6 +205,10 @@ def test_telemetry_is_off_before_onnx_runtime_starts_in_every_process(tmp_path, 
     system = networks.system_file(tmp_path, model="own.onnx")
     arguments = [tmp_path / "scratch", music[0].parent, tmp_path / "out.txt", "--system", system]
     mirex_sim("run", *arguments, "--jobs", 2, env=env)
+    # The command's workers are forked. A program's start afresh, as a cluster's do.
+    program = "import sys, mirex_sim; mirex_sim.extract(*sys.argv[1:3], system=sys.argv[3])"
+    arguments = [tmp_path / "other", music[0].parent, system]
+    subprocess.run([sys.executable, "-c", program, *arguments], env=os.environ | env, check=True)
     starts = dict(line.split() for line in log.read_text().splitlines())
-    assert len(starts) >= 2
+    assert len(starts) >= 3
     assert set(starts.values()) == {"1"}
