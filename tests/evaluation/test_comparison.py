@@ -9,6 +9,7 @@ from scipy import stats
 from mirex_sim.errors import FormatError, MirexError
 from mirex_sim.evaluation import compare, evaluate
 from mirex_sim.evaluation.published import published
+from mirex_sim.evaluation.reports.published_tables import published_table
 from mirex_sim.evaluation.significance import significance
 from mirex_sim.formats.grades import read_judgments
 from mirex_sim.formats.labels import read_labels
@@ -155,6 +156,19 @@ def test_only_a_whole_collection_is_ranked_with_published_figures():
     assert not whole.apart
     with pytest.raises(MirexError, match="choose from mirex, mirex-years, gtzan"):
         published("unheard-of")
+
+
+def test_a_published_figure_says_whether_ours_can_be_set_against_it():
+    labels = make_labels(729)[["path", "genre"]]
+    (entry,) = published("ismir2004-musly", [evaluate(make_distances(labels, 0.1), labels)])
+    assert entry.results[0] == ("system", None, {"accuracy_1": 1, "filtered_accuracy_1": None})
+    assert [measure[:2] for measure in entry.measures.values()] == [(False, True), (True, False)]
+
+    (years,) = published("mirex-years", [evaluate(GOOD, LABELS)])
+    table = published_table(years)
+    assert table.columns[2] == "Mean FINE, read from a plot"
+    expected = ["57", "65", "57", "59", "53", "55", "65", "n/a", "yes", "no"]
+    assert [row[2] for row in table.texts] == expected
 
 
 @needs_shared

@@ -169,10 +169,12 @@ def test_the_definitions_on_the_reference_matrices(name):
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["dense", "sparse_self", "sparse_noself"])
+@pytest.mark.parametrize("name", ["dense", "sparse_self", "sparse_noself", "limit/matrix"])
 def test_as_mirex_gives_every_figure_of_the_evaluators_report(name):
-    labels, path = read_labels(EVALUATOR / "labels.tsv"), EVALUATOR / f"{name}.report.txt"
-    result, report = evaluate(EVALUATOR / f"{name}.txt", labels, as_mirex=True), read_report(path)
+    matrix = EVALUATOR / f"{name}.txt"
+    path = EVALUATOR / f"{name}.report.txt".replace("matrix.", "")
+    labels = read_labels(matrix.with_name("labels.tsv"))
+    result, report = evaluate(matrix, labels, as_mirex=True), read_report(path)
 
     def printed(pattern):
         return re.findall(pattern, path.read_text(), re.MULTILINE)
@@ -187,11 +189,14 @@ def test_as_mirex_gives_every_figure_of_the_evaluators_report(name):
     for figure, by_k in report.figures.items():
         assert ours(figure) == same([by_k[k] for k in MIREX_KS]), figure
     assert result.random_baseline == same(report.random_baseline | {"album": None})
-    cells = np.array(printed(r"^\d:\t([\d.]+)\t([\d.]+)\t([\d.]+)"), dtype=float).ravel()
-    assert ours("confusion", "normalised_confusion") == approx(cells, abs=5.1e-6)
+    cells = np.array(printed(r"^\d:" + r"\t([\d.]+)" * len(result.genres)), dtype=float).ravel()
+    order = [result.genres.index(genre) for genre in printed(r"^\d:\t([a-zA-Z].*)")]
+    order = order[: len(result.genres)]
+    tables = ours("confusion", "normalised_confusion").reshape(-1, len(order), len(order))
+    assert tables[:, order][:, :, order].ravel() == approx(cells, abs=5.1e-6)
     means = list(map(float, printed(r"At \d+ results: ([\d.]+)")))
     assert ours("mean_genre_accuracy", "normalised_mean_genre_accuracy") == same(means)
     assert list(ours("always_similar_track")) == [f"{n}.wav" for n in printed(r"Track: (\w+)")]
-    if name == "dense":
+    if result.form == "full":
         assert result.average_distance == same(report.average_distance | {"album": None})
         assert result.artist_genre_ratio == same(float(*printed(r"ratio:\t(.*)")))
