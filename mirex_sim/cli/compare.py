@@ -27,6 +27,10 @@ def compare(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Listeners' grades. Repeat it for several files."),
     ] = None,
+    fine_scale: Annotated[
+        int | None,
+        typer.Option(metavar="TOP", help="The top of FINE in the files: 100, or 10 as in 2006."),
+    ] = None,
     past: Annotated[bool, typer.Option("--past", help="List the published figures.")] = False,
     collection: Annotated[
         str | None,
@@ -53,10 +57,12 @@ def compare(
     truth = reporting.GroundTruth(labels, label_columns, tags, cliques, triplets, k)
     outputs = reporting.Outputs(json, html, csv, latex)
     outputs.check([*(files or []), *(judgments or []), *truth.files])
+    grades = [read_judgments(path, fine_scale=fine_scale) for path in judgments or ()]
     result = evaluation.compare(
         files or [],
         **truth.read(),
-        judgments=pd.concat(map(read_judgments, judgments)) if judgments else None,
+        judgments=pd.concat(grades) if grades else None,
+        fine_scale=fine_scale,
         past=past,
         collection=collection,
         similarities=similarities,

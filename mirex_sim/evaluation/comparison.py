@@ -12,6 +12,7 @@ from mirex_sim.errors import MirexError
 from mirex_sim.evaluation import listening
 from mirex_sim.evaluation.alignment import MatrixSources, unique_name
 from mirex_sim.evaluation.figures import DEFAULT_KS, Evaluation, Truth
+from mirex_sim.evaluation.listeners import Agreement, Listener
 from mirex_sim.evaluation.listening import Grades, ListeningTest
 from mirex_sim.evaluation.omissions import LeftOut
 from mirex_sim.evaluation.past_reports import group_reports
@@ -41,6 +42,8 @@ class Comparison:
     reports: list[EvaluatorReport]  # of the same collection as `systems`
     other_reports: list[list[EvaluatorReport]]  # a list for each other collection
     listening_tests: list[ListeningTest]
+    listeners: list[Listener]
+    listener_agreements: list[Agreement]
     genre_shares: dict[str, float | None]  # of each system's candidates for the graded queries
     summaries: dict[str, dict[str, dict[str, float]]]  # by file, system and scale
     published: list[PublishedCollection]
@@ -56,13 +59,18 @@ class _PastFiles:
     summaries: dict[str, dict[str, dict[str, float]]]
 
     @classmethod
-    def read(cls, files: Mapping[Kind, list[StrPath]]) -> "_PastFiles":
-        scores = [(str(path), *read_scores(path)) for path in files["scores"]]
+    def read(cls, files: Mapping[Kind, list[StrPath]], fine_scale: int | None) -> "_PastFiles":
+        scores = [
+            (str(path), *read_scores(path, fine_scale=fine_scale)) for path in files["scores"]
+        ]
         return cls(
             [read_report(path) for path in files["report"]],
             [run for path in files["runs"] for run in listening.split_runs(read_runs(path))],
             [Grades(path, scale, table, table.notna()) for path, scale, table in scores],
-            {str(path): read_summary(path).to_dict("index") for path in files["summary"]},
+            {
+                str(path): read_summary(path, fine_scale=fine_scale).to_dict("index")
+                for path in files["summary"]
+            },
         )
 
 
@@ -77,6 +85,7 @@ def compare(
     k: int | Iterable[int] = DEFAULT_KS,
     past: bool = False,
     collection: str | None = None,
+    fine_scale: int | None = None,
     similarities: bool = False,
     as_mirex: bool = False,
     per_artist: bool = False,
@@ -87,7 +96,8 @@ def compare(
     of past results: evaluator reports, tables of scores, and runs. `judgments` scores matrices and
     runs by listeners' grades. `past` adds all published figures, and `collection` sets the systems
     beside those of one collection. `per_artist` tests each artist's mean score in place of each
-    query's. The other arguments are those of `evaluate`.
+    query's. `fine_scale` is the top of FINE in the files of scores: 100, or 10 as in 2006. The other
+    arguments are those of `evaluate`.
     """
     if collection:
         published(collection)  # a wrong name fails before the work
@@ -99,7 +109,7 @@ def compare(
         raise MirexError("the judgments have nothing to score: name a matrix or a file of runs")
     if not matrices and any(table is not None for table in (tags, cliques, triplets)):
         raise MirexError("tags, cliques and triplets score matrices, and none is named")
-    past_files = _PastFiles.read(files)
+    past_files = _PastFiles.read(files, fine_scale)
 
     evaluations = []
     for evaluation in task.score_all(matrices, similarities=similarities):
@@ -158,7 +168,7 @@ def _assemble(
     runs = {system.name: system.run for system in systems if system.run is not None}
     for name, run in files.runs:
         runs[unique_name(name, list(runs))] = run
-    grades = [] if judgments is None else listening.grade(runs, judgments)
+    judged = listening.Judged() if judgments is None else listening.judge(runs, judgments)
     tidy = None if labels is None or not runs else tidy_labels(labels)
     return Comparison(
         systems={system.name: system for system in systems},
@@ -166,10 +176,12 @@ def _assemble(
         rankings=rankings,
         significance=first.significance if first else None,
         per_artist=per_artist,
-        left_out=_left_out(systems),
+        left_out=[*_left_out(systems), *judged.left_out],
         reports=reports,
         other_reports=other_reports,
-        listening_tests=listening.listening_tests(grades + files.scores),
+        listening_tests=listening.listening_tests([*judged.grades, *files.scores]),
+        listeners=judged.listeners,
+        listener_agreements=judged.agreements,
         genre_shares={
             name: listening.genre_share(run, tidy) for name, run in runs.items() if tidy is not None
         },

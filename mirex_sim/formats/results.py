@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Literal
 
 from mirex_sim.errors import FormatError
+from mirex_sim.formats.archives import is_archive
 from mirex_sim.formats.evaluator_report import FIRST_LINE
 from mirex_sim.formats.files import StrPath, read_lines
 from mirex_sim.formats.grades import RUN_HEADINGS, SCORE_HEADINGS, SUMMARY_HEADINGS
@@ -16,6 +17,8 @@ Kind = Literal["matrix", "report", "scores", "summary", "runs"]
 
 def kind_of(path: StrPath) -> Kind:
     """What is nothing else counts as a matrix, whose reader then says what is wrong with it."""
+    if is_archive(path):
+        return "matrix"
     head = [text for _, text in islice(read_lines(path), HEAD_ROWS)]
     if any(map(FIRST_LINE.match, head)):
         return "report"

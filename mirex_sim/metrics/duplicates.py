@@ -11,7 +11,7 @@ _YARDSTICK = 3  # past a third copy, but still on the album, whose tracks are al
 # Either pair of limits will do: on the distance as a share of the third result's, and on the typical
 # relative difference between the two tracks' distances. The second is for rescaled distances, which
 # magnify both. They part re-encoded, quieter and shifted copies of Emotify clips from other pairs.
-_LIMITS = ((0.25, 0.04), (0.002, 0.25))
+_LIMITS = ((0.25, 0.04), (0.0005, 0.25))
 
 
 def likely_duplicates(neighbours: ArrayLike, distances: ArrayLike) -> np.ndarray:

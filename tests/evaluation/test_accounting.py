@@ -92,7 +92,7 @@ def test_every_form_opens_with_the_finding_and_says_what_was_left_out(forms):
     result = compare([FullMatrix("whole", PATHS, POOR), PARTIAL], labels)
     assert [entry.count for entry in result.left_out] == [2, 3, 16]
     for text in forms(result):
-        assert text.index("partial leads on artist-filtered genre precision") < text.index("whole")
+        assert text.index("partial leads on artist-filtered genre precision") < text.index("not in")
         assert "not in partial, so every system is scored on 17 of 33 tracks" in text
         assert "no genre, or no unambiguous match in the labels" in text
         assert "rows without a track, in the labels" in text

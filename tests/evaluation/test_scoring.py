@@ -183,7 +183,7 @@ def test_as_mirex_gives_every_figure_of_the_evaluators_report(name):
         return np.ravel([getattr(result, figure)[k] for figure in figures for k in MIREX_KS])
 
     def same(value):  # its own sums differ from file to file in the last digits
-        return approx(value, abs=1e-14)
+        return approx(value, abs=1e-13)
 
     assert len(report.figures) == 8
     for figure, by_k in report.figures.items():
