@@ -118,7 +118,8 @@ def together() -> Iterator[None]:
     """Hold back this thread's `replacing`, `write_text` and `remove` until the block has succeeded.
 
     What the block printed must have been delivered too, so any error leaves every file as it was.
-    Files change in the order in which they were finished. A block inside another joins it.
+    The file that was finished first changes last, so write the main output before its companions.
+    A block inside another joins it.
     """
     if _pending.get() is not None:
         yield
@@ -129,7 +130,8 @@ def together() -> Iterator[None]:
         yield
         if sys.stdout:
             sys.stdout.flush()
-        for change in changes:
+        latest = {os.path.realpath(change.path): change for change in changes}
+        for change in reversed(latest.values()):
             _apply(change)
     finally:
         _pending.reset(token)

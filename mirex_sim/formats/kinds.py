@@ -62,7 +62,7 @@ _TEXTS = (
     (rf"(?={_OUR_PAGE}).*<title>Listening test</title>", "a listening test"),
     (_OUR_PAGE, OUTPUTS["html"]),
     (r"\s*<(?i:!doctype html|html)", "a page from elsewhere"),
-    (r"(?-s:((#|(name|mp|scaling|rescal\w+):|[ -]).*\n|\n)*)components:", OUTPUTS["system"]),
+    (r"(?-s:(([# -]|\w+:).*\n|\n)*)components:", OUTPUTS["system"]),
 )
 _TITLE_LINES = 20
 _NUMBERED = re.compile(r'\s*"?\d+"?[\t,; ]')
