@@ -17,6 +17,7 @@ from mirex_sim import (
     Component,
     Feature,
     Index,
+    MirexError,
     PluginError,
     Rescaler,
     System,
