@@ -134,10 +134,6 @@ def judge(runs: dict[str, Run], judgments: pd.DataFrame) -> Judged:
     return Judged(grades, listeners.progress(counted), listeners.agreements(counted), left_out)
 
 
-def grade(runs: dict[str, Run], judgments: pd.DataFrame) -> list[Grades]:
-    return judge(runs, judgments).grades
-
-
 def genre_share(run: Run, labels: pd.DataFrame) -> float | None:
     """The share of a run's labelled candidates that are in their query's genre."""
     genres = [genre or None for genre in labels["genre"]]
