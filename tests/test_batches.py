@@ -21,7 +21,7 @@ def work(paths):
 
 def causes(paths):
     with Executor(1) as executor:
-        results = outcomes(paths, lambda batch: executor.isolate(work, batch), executor, 60)
+        results = outcomes(paths, lambda batch: executor.isolate(work, batch), executor, "crashed")
         return {path: str(outcome) for path, outcome in results}
 
 

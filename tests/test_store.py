@@ -8,11 +8,22 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from mirex_sim import Index, MirexError, distance_matrix, extract, load_system, run
+from mirex_sim import (
+    Component,
+    Feature,
+    Index,
+    MirexError,
+    System,
+    distance_matrix,
+    extract,
+    load_system,
+    run,
+)
 from mirex_sim.extraction import updating
 from mirex_sim.extraction.store import (
     FILE_NAME,
@@ -104,6 +115,27 @@ def test_rows_come_back_in_any_order(tmp_path_factory, commits, random):
             store.add("ab", [("x", r, [np.full(3, r.digest), -np.ones(1)]) for r in records])
         assert store.digests("ab").tolist() == held
         assert store.features("a", wanted).tolist() == [[digest] * 3 for digest in wanted]
+
+
+def test_a_mix_of_precisions_loses_nothing(tmp_path):
+    rows = [np.array([0.1], np.float32), np.array([0.1])]
+    with Store(tmp_path) as store:
+        for digest, row in enumerate(rows):
+            store.add("a", [("x", FileRecord("", digest, False, 8000), [row])])
+        assert_array_equal(store.features("a", [0, 1]), rows)
+
+
+class Ragged(Feature):
+    def extract(self, clip):
+        return np.ones(len(clip.samples) // 22050)
+
+
+def test_rows_of_two_sizes_are_the_features_fault(tmp_path, music):
+    soundfile.write(short := tmp_path / "short.wav", soundfile.read(music[0])[0][:30000], 22050)
+    system = System("mine", [Component(Ragged(), "l1")])
+    extract(tmp_path, music[:1], system=system)
+    with pytest.raises(MirexError, match=r"ragged gave 1 values for .*short\.wav, and 3 for other"):
+        extract(tmp_path, [short], system=system)
 
 
 def test_only_the_missing_feature_is_analysed(tmp_path, scratch, music):

@@ -21,10 +21,11 @@ _NO_MEMORY = "there was not enough memory to analyse it"
 
 
 def outcomes(
-    paths: list[str], start: Start, executor: Executor, timeout: int
+    paths: list[str], start: Start, executor: Executor, crash: str
 ) -> Generator[tuple[str, Outcome], None, None]:
     """Each path with its outcome. A dead worker takes innocent files with it, so once the others
-    are done, each of those is tried again with nothing running beside it."""
+    are done, each of those is tried again with nothing running beside it. `crash` is the cause
+    for one whose worker dies again."""
     running: deque[tuple[list[str], Future[list[Outcome]]]] = deque()
     suspects: list[str] = []
     started = 0
@@ -46,7 +47,7 @@ def outcomes(
                 yield from zip(batch, future.result(), strict=True)
             except (executor.lost, MemoryError):
                 suspects += batch
-    yield from _one_by_one(suspects, start, executor, timeout)
+    yield from _one_by_one(suspects, start, executor, crash)
 
 
 def _read_ahead(paths: list[str]) -> None:
@@ -55,7 +56,7 @@ def _read_ahead(paths: list[str]) -> None:
 
 
 def _one_by_one(
-    paths: list[str], start: Start, executor: Executor, timeout: int
+    paths: list[str], start: Start, executor: Executor, crash: str
 ) -> Iterator[tuple[str, Outcome]]:
     shortages = 0
     for path in paths:
@@ -68,7 +69,7 @@ def _one_by_one(
             outcome = AudioError(
                 f"{_NO_MEMORY}, it seems: the system killed the worker"
                 if "SIGKILL" in str(error)
-                else f"the decoder crashed, or took more than {timeout} s"
+                else crash
             )
         short = isinstance(outcome, AudioError) and str(outcome).startswith(_NO_MEMORY)
         shortages = shortages + 1 if short else 0

@@ -126,9 +126,7 @@ class _Gathering:
             for at in range(len(self.system.components)):
                 is_listed = at in tables
                 loaded.append(
-                    tables[at][places]
-                    if is_listed
-                    else store.features(next(keys), digests.tolist())
+                    tables[at][places] if is_listed else store.features(next(keys), digests)
                 )
                 advance(1)
         self._warn(state, recipe)
@@ -160,7 +158,7 @@ class _Gathering:
             if record := state.records.get(path):
                 if record.truncated:
                     log.warning("%s: %s", name, audio.TRUNCATED)
-                rates.add(min(rate := getattr(record, "source_rate", needed), needed))
+                rates.add(min(rate := record.source_rate, needed))
                 if rate < needed:
                     narrow.append(name)
         if len(rates) > 1:

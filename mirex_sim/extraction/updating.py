@@ -16,6 +16,8 @@ from mirex_sim.extraction.analysis import Recipe, analyse_files
 from mirex_sim.extraction.batches import Outcome, outcomes
 from mirex_sim.extraction.store import FileRecord, Store, StoreError
 from mirex_sim.formats import audio
+from mirex_sim.plugins.digests import code_digest
+from mirex_sim.plugins.method import PluginError
 from mirex_sim.progress import Progress
 
 _COMMIT_SECONDS = 1.0
@@ -54,7 +56,7 @@ def survey(paths: Sequence[str], recipe: Recipe, store: Store) -> Extraction:
 
     digests = np.array([record.digest for record in records.values()], np.int64)
     lacks = np.transpose([~np.isin(digests, store.digests([key])) for key in recipe.feature_keys()])
-    incomplete = lacks.any(axis=1)
+    incomplete = np.asarray(lacks.any(axis=1))
     for path, row in zip(list(compress(records, incomplete)), lacks[incomplete], strict=True):
         record = records.pop(path)
         extraction.pending[path] = record.signature
@@ -104,12 +106,17 @@ class _Update:
         def start(batch: list[str]) -> Future[list[Outcome]]:
             return self.executor.isolate(analyse_files, batch, recipe, known, self.timeout)
 
+        crash = f"the decoder crashed, or took more than {self.timeout} s"
+        if plugins := [each.method_name() for each in recipe.features if code_digest(each)]:
+            crash += f"; or the feature {' or '.join(plugins)} crashed"
+        widths = list(map(self.store.width, keys))
         unsaved, saved_at = [], time.monotonic()
-        with closing(outcomes(paths, start, self.executor, self.timeout)) as results:
+        with closing(outcomes(paths, start, self.executor, crash)) as results:
             for path, outcome in results:
                 rows = [] if isinstance(outcome, AudioError) else outcome.rows
                 if rows and not writable:
                     raise self.read_only()
+                _check_widths(rows, widths, recipe, path)
                 if not self._settle(path, outcome):
                     continue
                 advance(1)
@@ -146,3 +153,16 @@ class _Update:
             extraction.analysed += bool(outcome.rows)
         del extraction.pending[path]
         return True
+
+
+def _check_widths(
+    rows: list[np.ndarray], widths: list[int | None], recipe: Recipe, path: str
+) -> None:
+    """Refuse a row of another size than its feature's others. The first sets its `widths` entry."""
+    for at, row in enumerate(rows):
+        widths[at] = widths[at] or len(row)
+        if len(row) != widths[at]:
+            raise PluginError(
+                f"the feature {recipe.features[at].method_name()} gave {len(row):,} values for "
+                f"{path}, and {widths[at]:,} for other tracks"
+            )

@@ -116,6 +116,11 @@ class Store:
         with self._tables() as connection:
             return reduce(np.intersect1d, (blocks.digests(connection, key) for key in keys))
 
+    def width(self, key: str) -> int | None:
+        """How many values the stored rows of a feature have; None if there are none."""
+        with self._tables() as connection:
+            return blocks.width(connection, key)
+
     def add(
         self, keys: Sequence[str], files: Iterable[tuple[str, FileRecord, list[np.ndarray]]]
     ) -> None:
@@ -127,7 +132,8 @@ class Store:
                     [(os.fsencode(path), *record) for path, record, _ in batch],
                 )
                 new = {record.digest: rows for _, record, rows in batch if rows}
-                for key, rows in zip(keys, zip(*new.values(), strict=True), strict=False):
+                by_key = dict(zip(keys, zip(*new.values(), strict=True), strict=False))
+                for key, rows in by_key.items():
                     blocks.write(connection, key, list(new), rows)
 
     def features(self, key: str, digests: Sequence[int] | np.ndarray) -> np.ndarray:

@@ -31,6 +31,12 @@ def digests(connection: sqlite3.Connection, key: str) -> np.ndarray:
     return _contents(connection, key)[0]
 
 
+def width(connection: sqlite3.Connection, key: str) -> int | None:
+    """How many values each row of a feature has; None if it has no rows."""
+    first = connection.execute("SELECT rowid FROM blocks WHERE key = ? LIMIT 1", [key]).fetchone()
+    return first and _block(connection, key, *first).shape[1]
+
+
 def read(connection: sqlite3.Connection, key: str, wanted: np.ndarray) -> np.ndarray:
     """(len(wanted), values), from only the blocks that hold them."""
     held, block_ids, starts = _contents(connection, key)
@@ -49,8 +55,9 @@ def read(connection: sqlite3.Connection, key: str, wanted: np.ndarray) -> np.nda
             rows = _block(connection, key, block_id)
             if table is None:
                 table = np.empty((len(wanted), rows.shape[1]), rows.dtype)
-            if (rows.shape[1], rows.dtype) != (table.shape[1], table.dtype):
-                raise ValueError(f"the stored rows of {key} differ in size or type")
+            if rows.shape[1] != table.shape[1]:
+                raise sqlite3.DataError("the rows of one feature differ in size")
+            table = table.astype(np.result_type(table, rows), copy=False)
             table[targets] = rows[places[targets] - start]
     assert table is not None
     return table

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import BinaryIO
@@ -119,8 +119,7 @@ class Playback:
         self.damaged = False
 
     def __iter__(self) -> Generator[AudioFrame, None, None]:
-        parts: Sequence[slice | None] = self.links or [None]
-        for part in parts:
+        for part in self.links or (None,):
             try:
                 with opened(self._path, part) as source:
                     for packet in source.packets():

@@ -82,7 +82,8 @@ def _from_the_start(playback: Playback, seconds: float, length: Length) -> Excer
 
 def _cut(first: AudioFrame, rest: Iterable[AudioFrame], start: int, count: int) -> np.ndarray:
     """(count, channels) from `start` frames in, or as many as there are."""
-    pieces, position = [np.empty((first.layout.nb_channels, 0), np.float32)], 0
+    pieces: list[np.ndarray] = [np.empty((first.layout.nb_channels, 0), np.float32)]
+    position = 0
     for frame in _in_form_of(first, chain([first], rest)):
         if position + frame.samples > start:
             pieces.append(frame.to_ndarray()[:, max(start - position, 0) :])

@@ -1,5 +1,6 @@
 """How much audio a file really holds, by FFmpeg's count and not by its header."""
 
+import zlib
 from array import array
 from collections.abc import Container
 from contextlib import suppress
@@ -83,7 +84,7 @@ def by_decoding(path: str, source: Source, playback: Playback) -> Length:
 
 def mark(packet: av.Packet) -> int:
     """Tells whether a packet that a seek finds has the time that it had in sequence."""
-    return hash((packet.pts, packet.size))
+    return hash((packet.pts, zlib.crc32(packet)))
 
 
 def _cut_short(path: str, source: Source, seconds: float) -> bool:
