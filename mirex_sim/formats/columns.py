@@ -110,8 +110,10 @@ def check_width(path: StrPath, rows: Iterable[Row], width: int) -> None:
     """Refuse a row with more cells than the table has columns: its cells have shifted."""
     for row in rows:
         if len(row.cells) > width:
-            cause = f"{len(row.cells)} cells for {width} columns; quote cells that hold a separator"
-            raise FormatError(path, cause, row.line)
+            advice = "name every column, and quote cells that hold a separator"
+            raise FormatError(
+                path, f"{len(row.cells)} cells for {width} columns; {advice}", row.line
+            )
 
 
 def file_column(rows: Sequence[Row]) -> int:
@@ -132,11 +134,11 @@ def one_spelling(labels: Sequence[str]) -> list[str]:
     return [spelt[text] for text in labels]
 
 
-def split_labels(cells: Iterable[str]) -> dict[str, list[str]]:
+def split_labels(cells: Iterable[str], *, expect_several: bool = False) -> dict[str, list[str]]:
     """The labels in each different cell: between `;` or `|`, or in a list such as `[21, 10]`.
 
     A comma or a slash is part of names such as `Hip-Hop/Rap`. It separates only in a column whose
-    parts recur in several combinations.
+    parts recur in several combinations. With `expect_several`, commas also do if nothing else does.
 
     >>> split_labels(["blues; slow", "Hip-Hop/Rap"])
     {'blues; slow': ['blues', 'slow'], 'Hip-Hop/Rap': ['Hip-Hop/Rap']}
@@ -150,17 +152,18 @@ def split_labels(cells: Iterable[str]) -> dict[str, list[str]]:
     for mark in ",/":
         labels = {label for labels in split.values() for label in labels}
         parts = {label: _filled(label.split(mark)) for label in labels}
-        if _recur(list(parts.values())):
+        is_lone_mark = mark == "," and all(len(labels) < 2 for labels in split.values())
+        if (expect_several and is_lone_mark) or _recur(list(parts.values())):
             split = {cell: [p for label in split[cell] for p in parts[label]] for cell in split}
     return split
 
 
 def _recur(labels: Sequence[Sequence[str]]) -> bool:
-    """Whether most compound labels, and at least two, consist only of parts of other labels."""
-    counts = Counter(part.casefold() for parts in labels for part in parts)
+    """Whether most compound labels, and at least three, share a part with another."""
     compound = [parts for parts in labels if len(parts) > 1]
-    recurring = sum(all(counts[part.casefold()] > 1 for part in parts) for parts in compound)
-    return recurring > max(1, len(compound) / 2)
+    counts = Counter(part.casefold() for parts in compound for part in parts)
+    recurring = sum(any(counts[part.casefold()] > 1 for part in parts) for parts in compound)
+    return recurring > max(2, len(compound) / 2)
 
 
 def _filled(parts: Iterable[str]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import mutagen
 
 from mirex_sim.errors import AudioError
+from mirex_sim.formats.files import encode
 
 # Each of `FileTags` in ID3, MP4, ASF, and the formats whose keys are words.
 _KEYS = (
@@ -38,7 +39,8 @@ def read_file_tags(path: str) -> FileTags:
 
         with opened(path) as source:
             metadata = source.stream.metadata | source.container.metadata
-        tags = {key: [value] for key, value in metadata.items()}
+        # These tags state no encoding, and a table must be UTF-8.
+        tags = {key: [encode(value).decode(errors="replace")] for key, value in metadata.items()}
     tags = {key.casefold(): value for key, value in tags.items()}
     return FileTags(*(_values(tags, keys) for keys in _KEYS))
 

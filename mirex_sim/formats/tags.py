@@ -138,5 +138,5 @@ def _are_flags(rows: list[Row], column: int | None = None) -> bool:
 
 
 def _split(rows: list[list[str]]) -> list[list[str]]:
-    tags = columns.split_labels(cell for row in rows for cell in row)
+    tags = columns.split_labels((cell for row in rows for cell in row), expect_several=True)
     return [[tag for cell in row for tag in tags[cell]] for row in rows]

@@ -20,6 +20,7 @@ JAMENDO = (
 TAG_FILES = [
     "path,tags\na.mp3,rock;no voice\nb.mp3,rock\n",
     "My tags\n\nFile;Title;TAGS\na.mp3;One;rock | no voice\nb.mp3;Two;rock;\n",
+    "path\ttags\na.mp3\trock, no voice\nb.mp3\trock\n",
     "a.mp3,rock;no voice\nb.mp3,rock;\n",
     "path\ttag\na.mp3\trock\na.mp3\tno voice\nb.mp3\trock\nb.mp3\trock\n",
     "path,tag,weight\na.mp3,rock,3\na.mp3,no voice,1\nb.mp3,rock,1\nb.mp3,pop,0\n",

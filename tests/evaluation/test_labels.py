@@ -92,7 +92,7 @@ def test_tracks_without_a_genre_are_named_and_repeats_count_once(caplog):
         ("path,label,genre\na,EMI,pop\nb,EMI,rock\n", ["a", "pop", "", ""]),
         ("path,class,label\na,pop,0\nb,rock,1\n", ["a", "pop", "", ""]),
         ("path,id,genre\n/music,a.wav,pop\n", ["a.wav", "pop", "", ""]),
-        ("path,genre\na,Hip-Hop/Rap\nb,Pop/Rock\nc,Pop\n", ["a", "Hip-Hop/Rap", "", ""]),
+        ("path,genre\na,Hip-Hop/Rap\nb,Pop/Rock\nc,Pop\nd,Rock\n", ["a", "Hip-Hop/Rap", "", ""]),
         (
             ",album,artist,artist,track,track\n,id,id,name,genre_top,genres\ntrack_id,,,,,\n"
             '2,7,1,A Band,Rock,"[1, 2]"\n',
