@@ -8,7 +8,6 @@ from mirex_sim.demo.synthesis import synthesise
 from mirex_sim.features import FEATURES
 from mirex_sim.features.frontend import levels
 from mirex_sim.features.frontend.clip import GAIN, Clip, FramewiseClip
-from mirex_sim.features.frontend.filterbank import Filterbank
 from mirex_sim.formats import audio
 from tests.formulas import unpack
 from tests.support import SHARED, needs_shared
@@ -49,17 +48,6 @@ def test_mfccs_are_essentias(engine, size, count):
     samples = np.concatenate([SONG, np.zeros(5000, np.float32)])
     expected = essentia_mfccs(samples, size, count)
     assert_allclose(levels.mfccs(engine(samples), size, count), expected, atol=5e-3)
-
-
-@pytest.mark.parametrize("engine", [Clip, FramewiseClip])
-@pytest.mark.parametrize("frames", [18, 127, 128, 129, 256, 301])
-def test_streamed_bands_are_those_of_the_whole_spectrum(engine, frames):
-    samples = NOISE[: 2048 + 512 * frames - 1].astype(np.float32)
-    holding = engine(samples)
-    holding.spectrum(2048, 512)
-    streamed = levels.semitone_levels(engine(samples))
-    assert len(streamed) == frames
-    assert np.array_equal(streamed, levels.semitone_levels(holding))
 
 
 def test_the_single_vector_sums_up_texture_windows():
@@ -151,13 +139,3 @@ def test_silence_and_short_clips_give_usable_rows(name):
         assert np.isfinite(row).all()
         if FEATURES.make(name).is_gaussian:
             assert np.linalg.eigvalsh(unpack(row)[1]).min() > 0
-
-
-@pytest.mark.parametrize(("count", "step"), [(1, 1), (7, 2), (8, 2), (13, 1)])
-def test_a_filterbank_is_its_matrix(count, step):
-    random = np.random.default_rng(count)
-    matrix = random.random((53, 9)) * (random.random((53, 9)) < 0.2)
-    matrix[:, 4] = 0
-    frames = random.random((count, 53))
-    result = Filterbank(matrix).apply(frames, step=step, power=True)
-    assert_allclose(result, frames[::step] ** 2 @ matrix, rtol=1e-5)

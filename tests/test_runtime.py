@@ -81,7 +81,7 @@ from mirex_sim._runtime import startup
 environment = dict(os.environ)
 assert not startup.can_fork()
 startup.claim_process()
-startup.import_lean("pyfftw")
+startup.import_lean()
 assert startup.can_fork() == (sys.platform == "linux")
 assert "numba" in sys.modules and "scipy" not in sys.modules and os.environ == environment
 import scipy.special, threading

@@ -21,6 +21,11 @@ def kernel(function: Kernel) -> Kernel:
     return cached(numba.njit(function, **_OPTIONS))
 
 
+def summing_kernel(function: Kernel) -> Kernel:
+    """A kernel that may add its terms in another order, so that its sums can be vectorised."""
+    return cached(numba.njit(function, fastmath={"reassoc"}, **_OPTIONS))
+
+
 def inlined(function: Kernel) -> Kernel:
     """Compile a piece of a kernel, which is cached with its caller."""
     return numba.njit(function, forceinline=True, **_OPTIONS)

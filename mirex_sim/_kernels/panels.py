@@ -1,28 +1,67 @@
-"""The memory layout that lanes are loaded from: WIDTH rows interleaved, value by value."""
+"""The memory layouts that lanes are loaded from."""
+
+import math
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mirex_sim._kernels import inlined
-from mirex_sim._kernels.lanes import WIDTH
+from mirex_sim._kernels import inlined, kernel
+from mirex_sim._kernels.lanes import WIDTH, load, store, transpose
 
 _CACHE_LINE = 64
 
 
 def to_panels(rows: np.ndarray, dtype: DTypeLike = np.float32) -> np.ndarray:
     """(rows, values) as (panels, values, WIDTH). The last row fills up the last panel."""
-    if len(rows) % WIDTH:
-        rows = np.pad(rows, [(0, -len(rows) % WIDTH), (0, 0)], mode="edge")
-    interleaved = rows.reshape(-1, WIDTH, rows.shape[1]).transpose(0, 2, 1)
-    panels = aligned_zeros.py_func(interleaved.shape, np.dtype(dtype))  # type: ignore[attr-defined]
-    panels[:] = interleaved
+    count, values = rows.shape
+    panels = aligned_empty((math.ceil(count / WIDTH), values, WIDTH), dtype)
+    if values >= WIDTH:
+        _transpose_blocks(np.require(rows, dtype, "CW"), panels)
+    else:
+        order = np.arange(len(panels) * WIDTH).reshape(-1, WIDTH)
+        panels[:] = rows.take(order, axis=0, mode="clip").mT
     return panels
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """An array that starts on a cache line, since a load across two lines costs double."""
+    memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
 
 
 @inlined
 def aligned_zeros(shape: tuple[int, int, int], dtype: np.dtype) -> np.ndarray:
-    """Zeros that start on a cache line, since a load across two lines costs double."""
+    """`aligned_empty` within a kernel, filled with zeros."""
     size = shape[0] * shape[1] * shape[2]
     memory = np.zeros(size + _CACHE_LINE, dtype)
     start = (_CACHE_LINE - np.int64(memory.ctypes.data % _CACHE_LINE)) // memory.itemsize
     return memory[start : start + size].reshape(shape)
+
+
+def contiguous(matrix: np.ndarray) -> np.ndarray:
+    """A matrix as kernels take it: float32, writable and in C order. A copy only if need be."""
+    flags = matrix.flags
+    if matrix.dtype != np.float32 or not flags.writeable:
+        return np.array(matrix, np.float32, order="C")
+    if flags.f_contiguous and min(matrix.shape) >= WIDTH:
+        out = np.empty(matrix.shape, np.float32)
+        _transpose_blocks(matrix.T, out[None])  # several times as fast as NumPy's copy
+        return out
+    return np.ascontiguousarray(matrix)
+
+
+@kernel
+def _transpose_blocks(matrix: np.ndarray, out: np.ndarray) -> None:
+    """Fill (blocks, columns, rows), both from WIDTH up. The last row stands in for missing ones."""
+    blocks, columns, rows = out.shape
+    square, last = np.empty((WIDTH, WIDTH), out.dtype), len(matrix) - 1
+    for block in range(blocks):
+        for column in range(0, columns, WIDTH):
+            left = min(column, columns - WIDTH)
+            for row in range(0, rows, WIDTH):
+                top = min(row, rows - WIDTH)
+                for at in range(WIDTH):
+                    store(square, (at,), load(matrix, (min(block * rows + top + at, last), left)))
+                transpose(square)
+                for at in range(WIDTH):
+                    store(out, (block, left + at, top), load(square, (at,)))

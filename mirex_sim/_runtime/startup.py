@@ -6,7 +6,7 @@ import importlib
 import os
 import sys
 from collections.abc import Iterator, MutableMapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 # Just under the 32 MiB up to which glibc adapts: see M_MMAP_THRESHOLD in mallopt(3).
@@ -32,27 +32,27 @@ def can_fork() -> bool:
     return _is_ours and sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
 
 
-def import_lean(*modules: str) -> None:
-    """Import NumPy, Numba's runtime and `modules`, for a process that analyses or compares.
+def import_lean() -> None:
+    """Import NumPy and Numba's runtime, for a process that analyses or compares.
 
-    They are kept from their optional uses of SciPy and Dask, which we do not need, and which take
-    as long to import as all the rest. BLAS gets one thread, since each core has a task of ours.
+    BLAS gets one thread, since each core has a task of ours. Numba is kept from importing SciPy
+    for its linear algebra, which we do not use, and which would cost a tenth of a second.
     """
-    hidden = {name: None for name in ("scipy", "dask") if name not in sys.modules}
-    with _holding(sys.modules, hidden), _holding(os.environ, {"OPENBLAS_NUM_THREADS": "1"}):
-        for module in ("numpy", "numba.np.arraymath", *modules):
-            with suppress(ImportError):  # it will be imported, or fail, where it is needed
-                importlib.import_module(module)
+    # None among the modules makes an import fail.
+    no_scipy = _patched(sys.modules, "scipy", sys.modules.get("scipy"))
+    with no_scipy, _patched(os.environ, "OPENBLAS_NUM_THREADS", "1"):
+        importlib.import_module("numba.np.arraymath")
     gc.freeze()
 
 
 @contextmanager
-def _holding(mapping: MutableMapping[str, Any], entries: dict[str, Any]) -> Iterator[None]:
-    before = {key: mapping[key] for key in entries if key in mapping}
-    mapping.update(entries)
+def _patched(mapping: MutableMapping[str, Any], key: str, value: Any) -> Iterator[None]:
+    before = mapping.get(key)
+    mapping[key] = value
     try:
         yield
     finally:
-        for key in entries:
+        if before is None:
             del mapping[key]
-        mapping.update(before)
+        else:
+            mapping[key] = before

@@ -63,4 +63,4 @@ def _start(parent: int) -> None:
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     os.environ.update(_ONE_THREAD)
     claim_process()
-    import_lean("pyfftw")
+    import_lean()

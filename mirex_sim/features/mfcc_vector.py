@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Meta
 
 from mirex_sim._kernels import kernel
+from mirex_sim._kernels.panels import contiguous
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.frontend.levels import MEL_BANDS, mfccs
@@ -13,14 +14,25 @@ from mirex_sim.features.frontend.summaries import at_least
 
 
 class MfccVector(Feature):
+    """4 * `coefficients` statistics of MFCCs in decibels: 80 by default, as in Marsyas.
+
+    Each coefficient's mean and standard deviation are taken over every run of `texture_frames`
+    frames of 23 ms. The row holds, coefficient by coefficient, the mean of those means; then the
+    mean of the deviations, the deviation of the means, and the deviation of the deviations.
+    """
+
     spectra = ((512, 256),)
 
     coefficients: Annotated[int, Meta(ge=1, le=MEL_BANDS)] = 20
     texture_frames: Annotated[int, Meta(ge=2, le=1000)] = 40
 
     def extract(self, clip: Clip) -> np.ndarray:
+        """Float32, shape (4 * coefficients,)."""
+        if self.texture_frames < 2:
+            raise ValueError(f"texture_frames must be at least 2, not {self.texture_frames}")
         frames = at_least(clip.shared(mfccs, 512, self.coefficients), self.texture_frames)
-        return _texture_statistics(frames, self.texture_frames).ravel().astype(np.float32)
+        statistics = _texture_statistics(contiguous(frames), self.texture_frames)
+        return statistics.ravel().astype(np.float32)
 
 
 @kernel

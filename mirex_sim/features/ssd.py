@@ -1,10 +1,10 @@
-"""The Statistical Spectrum Descriptor (Lidy and Rauber): 7 statistics of loudness in 24 bands."""
+"""The Statistical Spectrum Descriptor: 7 statistics of loudness in 24 bands."""
 
 from functools import cache
 
 import numpy as np
 
-from mirex_sim._kernels import kernel
+from mirex_sim._kernels import summing_kernel
 from mirex_sim.features import Feature
 from mirex_sim.features.frontend import algorithms
 from mirex_sim.features.frontend.clip import GAIN, Clip
@@ -12,16 +12,25 @@ from mirex_sim.features.frontend.loudness import BARK_EDGES, sones
 from mirex_sim.features.frontend.summaries import blocks
 from mirex_sim.formats.audio import SAMPLE_RATE
 
-_SIZE = 512
-_SEGMENT_FRAMES = 511  # 131,072 samples
-_FULL_SCALE = 2867.2
+_SIZE, _HOP = 512, 256
+_SEGMENT_FRAMES = 511  # rp_extract's 131,072 samples
+_FULL_SCALE = 0.0875 * 2**15  # 2867.2, which rp_extract multiplies the samples by
 
 
 class Ssd(Feature):
-    spectra = ((512, 256),)
+    """168 statistics of loudness in sone, at index 24 * statistic + Bark band.
+
+    The statistics are mean, variance, skewness, kurtosis (3 is not subtracted), median, minimum
+    and maximum. Each is taken within segments of 5.9 s, and averaged over them.
+
+    The feature is Lidy and Rauber's (ISMIR 2005), and the values are those of Vienna's rp_extract.
+    """
+
+    spectra = ((_SIZE, _HOP),)
 
     def extract(self, clip: Clip) -> np.ndarray:
-        loudness = sones(clip.bands(_bark_power(), _SIZE, _SIZE // 2, power=True))
+        """Float32, shape (168,)."""
+        loudness = sones(clip.bands(_bark_power(), _SIZE, _HOP, power=True))
         segments = np.array(blocks(loudness.T, _SEGMENT_FRAMES, _SEGMENT_FRAMES + 1), order="C")
         segments.sort()
         return _statistics(segments).mean(axis=0).ravel().astype(np.float32)
@@ -39,7 +48,7 @@ def _bark_power() -> algorithms.LinearMap:
     return algorithms.LinearMap(lambda power: sums(power * density), bins)
 
 
-@kernel
+@summing_kernel
 def _statistics(segments: np.ndarray) -> np.ndarray:
     """(segments, statistic, band) from sorted (segments, band, frames)."""
     count, bands, length = segments.shape
@@ -48,11 +57,11 @@ def _statistics(segments: np.ndarray) -> np.ndarray:
         for band in range(bands):
             values, row = segments[segment, band], out[segment, :, band]
             mean = second = third = fourth = 0.0
-            for value in values:
-                mean += value
+            for frame in range(length):
+                mean += values[frame]
             mean /= length
-            for value in values:
-                deviation = value - mean
+            for frame in range(length):
+                deviation = values[frame] - mean
                 second += deviation**2
                 third += deviation**3
                 fourth += deviation**4

@@ -45,23 +45,30 @@ class LinearMap:
 
     @cached_property
     def filterbank(self) -> Filterbank:
-        units = np.eye(self.size, dtype=np.float32)
+        """Its matrix, which serves many frames at once."""
+        units = (np.eye(1, self.size, place, np.float32)[0] for place in range(self.size))
         return Filterbank(np.array([self.algorithm(unit) for unit in units]))
 
 
 @cache
 def hann(size: int) -> Algorithm:
     """Symmetric, and scaled so that a full-scale sine has magnitude 1."""
+    if size == 1:  # too short for Essentia
+        return lambda values: 2 * values
     return configure("Windowing", type="hann", size=size, zeroPhase=False)
 
 
 @cache
 def magnitudes(size: int) -> Algorithm:
+    """From a frame to the size // 2 + 1 magnitudes of its DFT."""
+    if size % 2:  # Essentia takes even sizes only, and zeros put a new bin between each two
+        return lambda values: magnitudes(2 * size)(np.pad(values, (0, size)))[::2]
     return configure("Spectrum", size=size)
 
 
 @cache
 def mel_bands(size: int, count: int) -> LinearMap:
+    """`count` triangular filters of unit area on the mel scale, from 20 Hz to the highest bin."""
     bins = size // 2 + 1
     algorithm = configure(
         "MelBands",
@@ -87,4 +94,5 @@ def band_sums(size: int, first_bins: Iterable[int]) -> LinearMap:
 
 @cache
 def dct(size: int, count: int) -> LinearMap:
+    """The first `count` terms of the orthonormal DCT-II of `size` values."""
     return LinearMap(configure("DCT", inputSize=size, outputSize=count), size)

@@ -1,14 +1,16 @@
 """A clip's samples, with what several features need of them computed once."""
 
 import math
-from collections.abc import Callable, Collection
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterable
+from functools import cache, cached_property, partial
+from numbers import Integral
 from typing import Any, Self, TypeVar
 
 import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
+from mirex_sim._kernels.panels import contiguous
 from mirex_sim.features.frontend import algorithms, fourier
 from mirex_sim.features.frontend.algorithms import LinearMap
 from mirex_sim.formats.audio import SAMPLE_RATE
@@ -18,8 +20,8 @@ T = TypeVar("T")
 # Full scale counts as 96 dB, so that 0 dB is about the smallest step of 16-bit audio.
 GAIN = 10 ** (96 / 20)
 
-# Even, since frames are transformed in twos, and other partners would round differently.
-_STRETCH_FRAMES = 128
+# Three minutes at 22,050 Hz. Transforming such frames takes half a gigabyte.
+_MAX_FRAME_SIZE = 2**22
 # Samples on either side of a stretch, for the resampler's filter to settle.
 _RESAMPLING_MARGIN = 512
 
@@ -27,7 +29,8 @@ _RESAMPLING_MARGIN = 512
 class Clip:
     """A track's excerpt, as a feature gets it. Each of Essentia's matrices serves all frames.
 
-    Frames start at sample 0, and an incomplete last one is dropped.
+    Frames start at sample 0, and an incomplete last one is dropped. A frame longer than the whole
+    clip is filled up with silence.
 
     Attributes:
         rate: The sample rate in Hz.
@@ -73,27 +76,35 @@ class Clip:
         """Magnitudes, (frames, size // 2 + 1), of Hann-windowed frames of `size` samples.
 
         A full-scale sine has magnitude GAIN. Callers must not change the result.
+
+        >>> Clip(np.zeros(22_050, np.float32)).spectrum(400, 160).shape
+        (136, 201)
         """
         return self.shared(Clip._whole_spectrum, size, hop)
 
+    def per_frame(
+        self, summary: Callable[[np.ndarray], np.ndarray], size: int, hop: int
+    ) -> np.ndarray:
+        """`summary(self.spectrum(size, hop))`, for a function that treats each frame by itself.
+
+        It is faster, since it gives `summary` a stretch at a time, which stays in the cache.
+        """
+        is_kept = (size, hop) in self._shared_spectra
+        parts = self.shared(Clip._kept, size, hop) if is_kept else self._stretches(size, hop)
+        return np.concatenate([summary(part) for part in parts])
+
     def bands(self, bank: LinearMap, size: int, hop: int, *, power: bool = False) -> np.ndarray:
         """A filterbank's output, (frames, bands), for the spectrum or its square."""
-        # Adjacent frames are every other half-overlapping one.
-        step = 2 if hop == size and size % 2 == 0 else 1
-        hop //= step
-        is_held = (Clip._whole_spectrum, size, hop) in self._results
-        if is_held or (size, hop) in self._shared_spectra or self.length < size:
-            return self.transform(bank, self.spectrum(size, hop), step=step, power=power)
-        # A stretch of spectrum at a time stays in the processor's cache.
-        starts = range(0, self.length - size + 1, _STRETCH_FRAMES * hop)
-        stretches = (self.samples[start:][: (_STRETCH_FRAMES - 1) * hop + size] for start in starts)
-        spectra = (self._spectrum(stretch, size, hop) for stretch in stretches)
-        return np.vstack([self.transform(bank, x, step=step, power=power) for x in spectra])
+        # The frames are every other one of a spectrum with half the hop.
+        step = 2 if (size, hop / 2) in self._shared_spectra else 1
+        summary = partial(self.transform, bank, step=step, power=power)
+        return self.per_frame(summary, size, hop // step)
 
     def transform(
         self, linear: LinearMap, frames: np.ndarray, *, step: int = 1, power: bool = False
     ) -> np.ndarray:
-        return linear.filterbank.apply(frames, step=step, power=power)
+        """A linear algorithm's output for every `step`th of `frames`, or for their squares."""
+        return linear.filterbank.apply(frames, power=power)[::step]
 
     def _samples(self, start: int, stop: int) -> np.ndarray:
         if self._source_rate is None:
@@ -113,10 +124,23 @@ class Clip:
         return max(float(self._source.max()), -float(self._source.min())) or 1.0
 
     def _whole_spectrum(self, size: int, hop: int) -> np.ndarray:
-        return self._spectrum(self.samples, size, hop)
+        return contiguous(self.per_frame(lambda stretch: stretch, size, hop))
 
-    def _spectrum(self, samples: np.ndarray, size: int, hop: int) -> np.ndarray:
-        return fourier.spectrogram(samples, _scaled_window(size), hop)
+    def _kept(self, size: int, hop: int) -> list[np.ndarray]:
+        return list(self._stretches(size, hop))
+
+    def _stretches(self, size: int, hop: int) -> Iterable[np.ndarray]:
+        if not all(isinstance(number, Integral) and number >= 1 for number in (size, hop)):
+            raise ValueError(f"size and hop must be whole numbers from 1 up, not {size} and {hop}")
+        if size > _MAX_FRAME_SIZE:
+            raise ValueError(f"a frame may have {_MAX_FRAME_SIZE:,} samples, not {size:,}")
+        samples = self.samples
+        if len(samples) < size:
+            samples = np.pad(samples, (0, size - len(samples)))
+        return self._spectra(samples, int(size), int(hop))
+
+    def _spectra(self, samples: np.ndarray, size: int, hop: int) -> Iterable[np.ndarray]:
+        return fourier.stretches(samples, _scaled_window(size), hop)
 
 
 class FramewiseClip(Clip):
@@ -125,12 +149,13 @@ class FramewiseClip(Clip):
     def transform(
         self, linear: LinearMap, frames: np.ndarray, *, step: int = 1, power: bool = False
     ) -> np.ndarray:
+        """Essentia's own output for each frame."""
         return np.array([linear.algorithm(row * row if power else row) for row in frames[::step]])
 
-    def _spectrum(self, samples: np.ndarray, size: int, hop: int) -> np.ndarray:
+    def _spectra(self, samples: np.ndarray, size: int, hop: int) -> Iterable[np.ndarray]:
         window, magnitudes = algorithms.hann(size), algorithms.magnitudes(size)
         frames = sliding_window_view(samples * np.float32(GAIN), size)[::hop]
-        return np.array([magnitudes(window(frame)) for frame in frames])
+        return [np.array([magnitudes(window(frame)) for frame in frames])]
 
 
 @cache

@@ -3,60 +3,64 @@
 import numpy as np
 
 from mirex_sim._kernels import inlined, kernel
-from mirex_sim._kernels.lanes import WIDTH, Lanes, fill, load, multiply_add, total
+from mirex_sim._kernels.lanes import WIDTH, Lanes, fill, load, multiply_add, store
+from mirex_sim._kernels.panels import contiguous
+
+_FRAMES = 4 * WIDTH  # four sums at once, so that none waits for the one before
 
 
 class Filterbank:
-    """Each band is kept as runs of WIDTH weights, with the bin at which each run starts."""
+    """A matrix, (bins, bands), kept as each band's bins and their weights."""
 
     def __init__(self, matrix: np.ndarray) -> None:
-        """`matrix` is (bins, bands), with at least WIDTH bins."""
-        runs, starts, bounds = [], [], [0]
-        for weights in matrix.T.astype(np.float32):
-            while len(left := np.flatnonzero(weights)):
-                start = min(left[0], len(weights) - WIDTH)
-                runs.append(weights[start : start + WIDTH].copy())
-                starts.append(start)
-                weights[start : start + WIDTH] = 0
-            bounds.append(len(runs))
-        self._bank = (np.array(runs), np.array(starts), np.array(bounds, np.uint64))
-        self._bands = matrix.shape[1]
+        self._shape = matrix.shape
+        bands, bins = np.nonzero(matrix.T)
+        bounds = np.searchsorted(bands, np.arange(matrix.shape[1] + 1))
+        # Unsigned, so that Numba does not check for a negative index.
+        self._entries = (
+            matrix[bins, bands].astype(np.float32),
+            bins.astype(np.uint64),
+            bounds.astype(np.uint64),
+        )
 
-    def apply(self, frames: np.ndarray, *, step: int = 1, power: bool = False) -> np.ndarray:
-        """`frames[::step] @ matrix`, of the frames' squares if `power`."""
-        out = np.empty((len(frames[::step]) + 3, self._bands), np.float32)
-        _apply(np.ascontiguousarray(frames, np.float32), step, power, *self._bank, out)
-        return out[:-3]
+    def apply(self, frames: np.ndarray, *, power: bool = False) -> np.ndarray:
+        """`frames @ matrix` in float32, of the frames' squares if `power`."""
+        bins, bands = self._shape
+        if frames.ndim != 2 or frames.shape[1] != bins:
+            raise ValueError(f"this filterbank takes (frames, {bins}), not {frames.shape}")
+        columns = contiguous(frames.T)
+        if len(frames) < _FRAMES:
+            columns = np.hstack([columns, np.zeros((bins, _FRAMES - len(frames)), np.float32)])
+        out = np.empty((bands, columns.shape[1]), np.float32)
+        _apply(contiguous(columns), power, *self._entries, out)
+        return out.T[: len(frames)]
 
 
 @inlined
-def _add(sums: Lanes, weights: Lanes, values: Lanes, power: bool) -> Lanes:
-    return multiply_add(weights, values * values if power else values, sums)
+def _add(sums: Lanes, weight: Lanes, values: Lanes, power: bool) -> Lanes:
+    return multiply_add(weight, values * values if power else values, sums)
 
 
 @kernel
 def _apply(
-    frames: np.ndarray,
-    step: int,
+    columns: np.ndarray,
     power: bool,
-    runs: np.ndarray,
-    starts: np.ndarray,
+    weights: np.ndarray,
+    bins: np.ndarray,
     bounds: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    last = len(frames) - 1
-    # Four frames at a time share each load of the weights.
-    for row in range(0, len(out) - 3, 4):
-        first = row * step
-        second, third = min(first + step, last), min(first + 2 * step, last)
-        fourth = min(first + 3 * step, last)
-        for band in range(out.shape[1]):
+    for start in range(0, out.shape[1], _FRAMES):
+        first = min(start, out.shape[1] - _FRAMES)
+        for band in range(len(out)):
             a = b = c = d = fill(np.float32(0))
-            for run in range(bounds[band], bounds[band + 1]):
-                weights, start = load(runs, (run,)), starts[run]
-                a = _add(a, weights, load(frames, (first, start)), power)
-                b = _add(b, weights, load(frames, (second, start)), power)
-                c = _add(c, weights, load(frames, (third, start)), power)
-                d = _add(d, weights, load(frames, (fourth, start)), power)
-            out[row, band], out[row + 1, band] = total(a), total(b)
-            out[row + 2, band], out[row + 3, band] = total(c), total(d)
+            for entry in range(bounds[band], bounds[band + 1]):
+                weight, row = fill(weights[entry]), bins[entry]
+                a = _add(a, weight, load(columns, (row, first)), power)
+                b = _add(b, weight, load(columns, (row, first + WIDTH)), power)
+                c = _add(c, weight, load(columns, (row, first + 2 * WIDTH)), power)
+                d = _add(d, weight, load(columns, (row, first + 3 * WIDTH)), power)
+            store(out, (band, first), a)
+            store(out, (band, first + WIDTH), b)
+            store(out, (band, first + 2 * WIDTH), c)
+            store(out, (band, first + 3 * WIDTH), d)

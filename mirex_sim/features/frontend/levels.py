@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from mirex_sim._kernels.panels import contiguous
 from mirex_sim.features.frontend import algorithms
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.frontend.summaries import moving_mean
@@ -16,22 +17,31 @@ HOP = 512
 FRAME_RATE = SAMPLE_RATE / HOP
 SEMITONE_SPECTRUM = (SEMITONE_SIZE, HOP)
 
-_MEL_FLOOR = 0.01
+_MEL_FLOOR = 0.01  # -40 dB, far under the quietest sound of 16-bit audio
+# The cent scale starts at this bin, 53.4 Hz. Bins under the fifth are each a band.
+_LOWEST_SEMITONE_BIN = 4.96296
+_SINGLE_BINS = 5
 
 
 def decibels(magnitudes: np.ndarray, floor: float) -> np.ndarray:
-    levels = np.maximum(magnitudes, np.float32(floor))
+    """20 log10 of the magnitudes, or of `floor` where that is greater."""
+    levels = _floored(magnitudes, floor)
     np.log(levels, out=levels)  # NumPy has AVX2 code for log, but not for log10
     levels *= np.float32(20 / np.log(10))
     return levels
 
 
+def _floored(values: np.ndarray, floor: float) -> np.ndarray:
+    return values.clip(np.float32(floor), np.float32(np.inf))  # thrice as fast as np.maximum
+
+
 def mel_levels(clip: Clip, size: int) -> np.ndarray:
+    """36 mel bands of the magnitudes of frames of `size` samples, HOP apart."""
     return decibels(clip.bands(algorithms.mel_bands(size, MEL_BANDS), size, HOP), _MEL_FLOOR)
 
 
 def mfccs(clip: Clip, size: int, count: int) -> np.ndarray:
-    """Coefficient 0 is kept."""
+    """The first `count` terms of the mel levels' DCT. Coefficient 0 is kept."""
     return clip.transform(algorithms.dct(MEL_BANDS, count), clip.shared(mel_levels, size))
 
 
@@ -42,14 +52,10 @@ def semitone_levels(clip: Clip) -> np.ndarray:
 
 @cache
 def _semitone_bands() -> algorithms.LinearMap:
-    steps = np.arange(SEMITONE_BANDS - 5)
-    starts = np.maximum(5 + steps, np.ceil(4.96296 * 2 ** (steps / 12)))
-    return algorithms.band_sums(SEMITONE_SIZE, [*range(5), *starts, SEMITONE_SIZE // 2 + 1])
-
-
-def bin_levels(clip: Clip) -> np.ndarray:
-    """Every bin of the spectrum that the semitone bands are summed from."""
-    return decibels(clip.spectrum(SEMITONE_SIZE, HOP), 1)
+    steps = np.arange(SEMITONE_BANDS - _SINGLE_BINS)
+    starts = np.maximum(_SINGLE_BINS + steps, np.ceil(_LOWEST_SEMITONE_BIN * 2 ** (steps / 12)))
+    first_bins = [*range(_SINGLE_BINS), *starts, SEMITONE_SIZE // 2 + 1]
+    return algorithms.band_sums(SEMITONE_SIZE, first_bins)
 
 
 def cepstrum(clip: Clip) -> np.ndarray:
@@ -60,9 +66,9 @@ def cepstrum(clip: Clip) -> np.ndarray:
 
 def attacks(clip: Clip) -> np.ndarray:
     """How far each semitone level stands above the five frames around it."""
-    return excess(clip.shared(semitone_levels), 5, axis=0)
+    return excess(contiguous(clip.shared(semitone_levels)), 5, axis=0)
 
 
 def excess(levels: np.ndarray, width: int, axis: int) -> np.ndarray:
     """How far each value stands above the mean of the `width` around it; 0 where it does not."""
-    return np.maximum(levels - moving_mean(levels, width, axis), 0)
+    return _floored(levels - moving_mean(levels, width, axis), 0)

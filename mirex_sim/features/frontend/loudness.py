@@ -5,6 +5,7 @@ import numpy as np
 from mirex_sim._kernels import interpolate, kernel
 from mirex_sim.features.frontend.levels import decibels
 
+# Zwicker's critical bands, in hertz.
 BARK_EDGES = np.array(
     [
         *(0, 100, 200, 300, 400, 510, 630, 770, 920, 1080, 1270, 1480, 1720, 2000, 2320, 2700),
@@ -47,11 +48,13 @@ def _sones_at(hertz: float) -> np.ndarray:
     contour = [np.interp(hertz, _EQUAL_LOUDNESS[:, 0], level) for level in _EQUAL_LOUDNESS.T[1:]]
     top_slope = (_PHONS[-1] - _PHONS[-2]) / (contour[-1] - contour[-2])
     phons = np.interp(_LEVELS, contour, _PHONS) + top_slope * np.maximum(_LEVELS - contour[-1], 0)
+    # Loudness doubles with each 10 phon from 40 up, and falls off faster below.
     return np.where(phons >= 40, 2 ** ((phons - 40) / 10), (phons / 40) ** 2.642)
 
 
 _SONES = np.array([_sones_at(upper_edge) for upper_edge in BARK_EDGES[1:]], np.float32)
 
+# Schroeder's spreading function: how far each band masks another, by their gap in Bark.
 _GAPS = np.subtract.outer(range(24), range(24)) + 0.474
 _MASKING_DECIBELS = 15.81 + 7.5 * _GAPS - 17.5 * np.sqrt(1 + _GAPS**2)
 # Below -200 dB nothing is heard, and float32 would slow down on denormal numbers.
@@ -59,8 +62,14 @@ _MASKING = np.where(_MASKING_DECIBELS > -200, 10 ** (_MASKING_DECIBELS / 10), 0)
 
 
 def sones(power: np.ndarray) -> np.ndarray:
-    """(24, frames) from (frames, bands). Bands left off the top are fed by masking alone."""
-    levels = decibels(_MASKING[:, : power.shape[1]] @ power.T, 1)  # of power, so twice too high
+    """Loudness, (24, frames), from power, (frames, bands), where a power of 1 is 0 dB.
+
+    Bands left off the top are fed by masking alone.
+    """
+    masked = _MASKING[:, : power.shape[1]] @ power.astype(np.float32, copy=False).T
+    levels = decibels(masked, 1)  # of power, so twice too high
+    if not np.isfinite(levels.max()):
+        raise ValueError("loudness needs finite power")
     _look_up(levels, np.float32(_STEPS_PER_DECIBEL / 2), _SONES)
     return levels
 

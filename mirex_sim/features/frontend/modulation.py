@@ -6,7 +6,7 @@ import numpy as np
 
 
 def fluctuation_strength(hertz: np.ndarray) -> np.ndarray:
-    """Greatest at 4 Hz."""
+    """The weight of each modulation rate, greatest at 4 Hz, where it is 1/2."""
     return (1 / (hertz / 4 + 4 / hertz)).astype(np.float32)
 
 
