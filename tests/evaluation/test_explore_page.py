@@ -79,7 +79,7 @@ def test_search_listen_follow_a_neighbour_and_go_back(site, page):
     expected = top_ten(site, 31, filtered=True)
     expect(listed(page)).to_have_text(names(site, expected))
     row = page.locator("#columns .track").first
-    assert f"{site.first[31, expected[0]]:.4g}" in row.inner_text()
+    assert f"{site.first[31, expected[0]]:#.4g}" in row.inner_text()
     assert site.labels["artist"][expected[0]] in row.inner_text()
 
     row.get_by_role("button").click()
@@ -99,7 +99,7 @@ def test_search_listen_follow_a_neighbour_and_go_back(site, page):
 def test_the_address_holds_the_query_the_filter_and_the_list(site, page, new_page):
     page.goto(f"{site.url}#track=track020.wav")
     expect(listed(page)).to_have_text(names(site, top_ten(site, 20, filtered=True)))
-    page.get_by_label("Other artists only").uncheck()
+    page.get_by_label("Artist filter").uncheck()
     page.get_by_role("link", name="Likely duplicates").click()
     expect(page.locator("#way .name")).to_have_text(names(site, TWINS))
     other = new_page()
@@ -108,6 +108,18 @@ def test_the_address_holds_the_query_the_filter_and_the_list(site, page, new_pag
     expect(other.locator("#way .name")).to_have_text(names(site, TWINS))
     other.goto(f"{site.url}#track=<i>gone&list=constructor")
     expect(other.get_by_text("has no track named <i>gone")).to_be_visible()
+    page.get_by_role("link", name="Explore").click()
+    expect(page.locator("#query")).to_be_hidden()
+
+
+def test_an_unfolded_list_stays_while_one_goes_through_it(site, page):
+    page.goto(site.url)
+    page.get_by_role("link", name="Systems differ").click()
+    expect(page.locator("#way .name")).to_have_count(10)
+    page.get_by_role("button", name="Show more").click()
+    page.keyboard.press("Enter")
+    expect(page.locator("#query h2")).to_have_text(page.locator("#way .name").nth(10).inner_text())
+    expect(page.locator("#way .name")).to_have_count(48)
 
 
 @in_both_browsers
@@ -129,7 +141,7 @@ def test_a_saved_playlist_names_the_files(site, page, tmp_path):
     page.goto(explore(site.matrices[0], out=tmp_path / "all", neighbours=47).as_uri())
     page.get_by_role("combobox").fill("track030")
     page.keyboard.press("Enter")
-    expect(page.get_by_label("Other artists only")).to_be_disabled()
+    expect(page.get_by_label("Artist filter")).to_be_disabled()
     with page.expect_download() as download:
         page.get_by_role("button", name="Save playlist").click()
     assert download.value.suggested_filename == "track030.wav - first.m3u8"

@@ -104,6 +104,7 @@ def test_the_finding_comes_first_and_everything_shares_one_order(page, tmp_path)
     show(page, comparison(3), tmp_path)
     best_first = [LONG.format(n) for n in (2, 1, 0)]
     assert best_first[0] in page.inner_text("h1 + p")
+    assert "\ufffd" not in page.inner_text("main")
     for place in ("table >> nth=0", ".legend", ".ranks", "h2"):
         text = " ".join(page.locator(place).all_inner_texts())
         assert re.findall(LONG.format(r"\d"), text) == best_first

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from mirex_sim.evaluation.reports.drawing import FAINT, INK, SERIES_COLOURS, chart, series_colour
 from mirex_sim.evaluation.reports.table import Curves
@@ -57,7 +57,7 @@ def against_k(curves: Curves, order: Sequence[str]) -> Axes:
     axes.set_xticks(ticks, list(map(str, ticks)))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
     axes.grid(axis="y")
     return axes
 
@@ -82,8 +82,8 @@ def rank_bars(test: Significance, order: Sequence[str]) -> list[RankBar]:
     """
     reach = (test.critical_difference or 0) / 2
     ranks = test.mean_ranks
-    start = min(1, min(ranks.values()) - reach)
-    length = max(len(ranks), max(ranks.values()) + reach) - start
+    start, end = (min(ranks.values()) - reach, max(ranks.values()) + reach) if reach else (1, 2)
+    length = end - start
     return [
         RankBar(name, rank, (rank - start) / length, reach / length, name in test.leading_group)
         for name in order

@@ -5,18 +5,20 @@ function showNeighbours(query, filtered) {
   const systemsWith = (track) => lists.filter((list) => list.some((n) => n.track === track)).length;
   const column = (system, n) => systemColumn(system, query, lists[n], systemsWith);
   const name = element("h2.name", { tabIndex: -1 }, query.name);
-  byId("query").replaceChildren(playButton(query), about(query, name));
+  const hint = element("p.soft.small", { hidden: !filtered || !query.artist }, "Its artist's other tracks are left out.");
+  byId("query").replaceChildren(playButton(query), about(query, name), hint);
   byId("columns").replaceChildren(...systems.map(column));
 }
 
 function systemColumn(system, query, neighbours, systemsWith) {
   const rows = neighbours.map(({ track, distance }, place) => {
-    const shown = element("div", { title: `Distance ${distance}` }, String(Number(distance.toPrecision(4))));
+    const rounded = Math.abs(distance) < 1000 ? distance.toPrecision(4) : distance.toFixed();
+    const shown = element("div", { title: `Distance ${distance}` }, rounded);
     return trackRow(track, { rank: place + 1, figures: [shown, sharedMark(systemsWith(track))] });
   });
   const listed = [query, ...neighbours.map(({ track }) => track)];
   const save = element(
-    "button",
+    "button.save",
     {
       disabled: !listed.some((track) => track.audio),
       onclick: () => savePlaylist(`${query.name.split(/[/\\]/).pop()} - ${system.name}`, listed),
@@ -27,9 +29,10 @@ function systemColumn(system, query, neighbours, systemsWith) {
   return element(
     "section.card",
     { ariaLabel: system.name, style: `--system: var(${systemColour(system)})` },
-    element("div.heading", {}, element("h3", {}, system.name), save),
+    element("div.heading", {}, element("h3", {}, system.name), element("span.figure", {}, "distance")),
     element("ol", {}, ...rows),
     rows.length < depth && element("p.soft.small", {}, shortfall),
+    save,
     listedBy(system, query),
     element("p.source", {}, [system.file, system.nameLine].filter(Boolean).join(": ")),
   );

@@ -6,6 +6,7 @@ const player = new Player(byId("player"), {
 });
 const map = new CollectionMap(play);
 const search = new Search();
+let shown = {}; // the view that is on the page
 let query; // the track whose neighbours are shown
 let sounding; // the track in the player
 
@@ -42,7 +43,8 @@ function pointAt(track) {
 
 function show() {
   const view = currentView();
-  const [earlier, focused] = [query, document.activeElement.id];
+  const earlier = shown;
+  shown = view;
   query = tracksByName.get(view.name);
   document.title = query ? `${query.name} - Explore` : "Explore";
   byId("unknown").hidden = Boolean(query) || !view.name;
@@ -50,17 +52,15 @@ function show() {
   byId("filter").checked = view.filtered;
   byId("home").href = address({ name: null });
   byId("neighbours").hidden = !query;
-  byId("panes").classList.toggle("with-query", Boolean(query));
   if (query) showNeighbours(query, view.filtered);
-  showWays(view);
+  // A list that has been unfolded stays so, while one goes through its tracks.
+  if (view.list !== earlier.list || view.filtered !== earlier.filtered) showWays(view);
   showSounding();
   showPlayButtons();
   map.mark({ query, filtered: view.filtered, pointedAt: null });
-  if (query && query !== earlier) {
+  if (query && view.name !== earlier.name) {
     byId("query").querySelector("h2").focus({ preventScroll: true });
     byId("query").scrollIntoView({ block: "nearest" });
-  } else if (focused) {
-    byId(focused).focus({ preventScroll: true }); // it may have been drawn anew
   }
 }
 

@@ -36,7 +36,9 @@ function showWays({ list, filtered }) {
   const links = Object.entries(WAYS).map(([key, { title }]) =>
     element("a", { id: `way-${key}`, href: address({ list: key }), ariaCurrent: key === chosen }, title),
   );
+  const hadFocus = byId("way-links").contains(document.activeElement);
   byId("way-links").replaceChildren(...links);
+  if (hadFocus) byId(`way-${chosen}`).focus();
   byId("way-note").textContent = WAYS[chosen].note;
   byId("way").replaceChildren(...WAYS[chosen].draw(filtered));
 }
