@@ -4,18 +4,29 @@ python -m benchmarks.pictures SCRATCH COLLECTION
 """
 
 import argparse
-import shutil
+import io
 from pathlib import Path
+from urllib.parse import urlencode
 
 import numpy as np
 from matplotlib.figure import Figure
-from playwright.sync_api import sync_playwright
+from PIL import Image
 
-from mirex_sim import compare, distance_matrix, read_labels
+from benchmarks.browser import browser_tab
+from mirex_sim import compare, distance_matrix, evaluate, read_labels
 from mirex_sim.evaluation import Evaluation
 from mirex_sim.evaluation.reports import write_html
+from mirex_sim.jobs.explore import explore
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
+# Each one's built-in system, and whether Mutual Proximity follows.
+SYSTEMS = {
+    "fusion +MP": ("fusion", True),
+    "ensemble +MP": ("ensemble", True),
+    "ensemble": ("ensemble", False),
+}
+SHOWN = ("fusion +MP", "ensemble +MP", "ensemble")
+WITH_AND_WITHOUT_HUBS = ("ensemble", "ensemble +MP")
 
 
 def draw_hubs(results: list[Evaluation]) -> None:
@@ -31,29 +42,44 @@ def draw_hubs(results: list[Evaluation]) -> None:
     figure.savefig(IMAGES / "hubs.png", dpi=100)
 
 
-def photograph(page: Path) -> None:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1100, "height": 715})
+def photograph_report(page: Path) -> None:
+    with browser_tab(1100, 745) as tab:
         tab.goto(page.resolve().as_uri())
-        tab.screenshot(path=IMAGES / "report.png")
+        save_small(tab.screenshot(), "report.png")
+
+
+def photograph_explorer(page: Path, query: str) -> None:
+    with browser_tab(1340, 760) as tab:
+        tab.goto(f"{page.resolve().as_uri()}#{urlencode({'track': query})}")
+        tab.locator("#columns .play").first.click()
+        tab.wait_for_function("document.querySelector('audio').currentTime > 3")
+        save_small(tab.screenshot(), "explore.png")
+
+
+def save_small(screenshot: bytes, name: str) -> None:
+    """With a palette, which takes a third of the bytes."""
+    picture = Image.open(io.BytesIO(screenshot)).quantize(method=Image.Quantize.MAXCOVERAGE)
+    picture.save(IMAGES / name, optimize=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("scratch", type=Path)
     parser.add_argument("collection", type=Path)
+    parser.add_argument("--query", default="electronic_011.ogg", help="the track to explore")
     options = parser.parse_args()
     labels = read_labels(options.collection / "labels.tsv")
     paths = [options.collection / name for name in labels["path"]]
     matrices = {
-        name + " +MP" * mp: distance_matrix(options.scratch, paths, system=name, mp=mp).to_numpy()
-        for name, mp in (("ensemble", False), ("ensemble", True), ("fusion", True))
+        title: distance_matrix(options.scratch, paths, system=system, mp=mp).to_numpy()
+        for title, (system, mp) in SYSTEMS.items()
     }
-    comparison = compare(matrices, labels)
-    draw_hubs(list(comparison.systems.values())[:2])
-    write_html(comparison, options.scratch / "report.html")
-    photograph(options.scratch / "report.html")
+    draw_hubs([evaluate(matrices[name], labels, name=name) for name in WITH_AND_WITHOUT_HUBS])
+    shown = {name: matrices[name] for name in SHOWN}
+    write_html(compare(shown, labels), options.scratch / "report.html")
+    photograph_report(options.scratch / "report.html")
+    page = explore(shown, labels, out=options.scratch / "explore", audio=options.collection)
+    photograph_explorer(page, options.query)
 
 
 if __name__ == "__main__":

@@ -120,6 +120,9 @@ def test_an_unfolded_list_stays_while_one_goes_through_it(site, page):
     page.keyboard.press("Enter")
     expect(page.locator("#query h2")).to_have_text(page.locator("#way .name").nth(10).inner_text())
     expect(page.locator("#way .name")).to_have_count(48)
+    page.get_by_role("link", name="Never similar").click()
+    expect(page.locator("#way-note")).to_contain_text("in no track's top 5")
+    expect(page.locator("#query")).to_be_visible()
 
 
 @in_both_browsers

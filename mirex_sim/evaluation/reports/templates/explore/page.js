@@ -53,8 +53,7 @@ function show() {
   byId("home").href = address({ name: null });
   byId("neighbours").hidden = !query;
   if (query) showNeighbours(query, view.filtered);
-  // A list that has been unfolded stays so, while one goes through its tracks.
-  if (view.list !== earlier.list || view.filtered !== earlier.filtered) showWays(view);
+  showWays(view, earlier);
   showSounding();
   showPlayButtons();
   map.mark({ query, filtered: view.filtered, pointedAt: null });

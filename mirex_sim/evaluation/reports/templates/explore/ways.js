@@ -31,7 +31,7 @@ const WAYS = {
   },
 };
 
-function showWays({ list, filtered }) {
+function showWays({ list, filtered }, earlier) {
   const chosen = Object.hasOwn(WAYS, list) ? list : "hubs";
   const links = Object.entries(WAYS).map(([key, { title }]) =>
     element("a", { id: `way-${key}`, href: address({ list: key }), ariaCurrent: key === chosen }, title),
@@ -39,6 +39,8 @@ function showWays({ list, filtered }) {
   const hadFocus = byId("way-links").contains(document.activeElement);
   byId("way-links").replaceChildren(...links);
   if (hadFocus) byId(`way-${chosen}`).focus();
+  // A list that has been unfolded stays so, while one goes through its tracks.
+  if (list === earlier.list && filtered === earlier.filtered) return;
   byId("way-note").textContent = WAYS[chosen].note;
   byId("way").replaceChildren(...WAYS[chosen].draw(filtered));
 }
