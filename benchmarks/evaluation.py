@@ -2,6 +2,7 @@
 
     python -m benchmarks.evaluation [--tracks 7000] [--systems 10] [--sparse-tracks 70000]
 
+Tags, cliques and triplets are each timed against genres, and may take 1.5 times as long.
 Each measurement is a whole process, start-up included, but pandas is charged for its call alone.
 """
 
@@ -19,6 +20,8 @@ from benchmarks.measure import Usage, measure, medians, show
 
 GENRES = 10
 TRACKS_PER_ARTIST = 12
+TAGS, TAGS_PER_TRACK = 195, 5
+VERSIONS = 11  # of each work
 PANDAS = """
 import sys, time, pandas
 start = time.perf_counter()
@@ -33,6 +36,31 @@ def write_labels(path: Path, tracks: int) -> None:
         for n in range(tracks)
     )
     path.write_text("path\tgenre\tartist\talbum\n" + "".join(rows))
+
+
+def write_truths(folder: Path, tracks: int) -> dict[str, Path]:
+    """By option. Tags are drawn by Zipf's law, and every track has covers."""
+    rng = np.random.default_rng(0)
+    popularity = 1 / np.arange(1, TAGS + 1)
+    drawn = rng.choice(TAGS, (tracks, TAGS_PER_TRACK), p=popularity / popularity.sum())
+    trios = (rng.choice(tracks, 3, replace=False) for _ in range(3 * tracks))
+    lines = {
+        "tags": [
+            "path,artist,tags",
+            *(
+                f"{n:06}.wav,a{n // TRACKS_PER_ARTIST},{';'.join(f't{tag}' for tag in tags)}"
+                for n, tags in enumerate(drawn)
+            ),
+        ],
+        "cliques": ["path,work", *(f"{n:06}.wav,w{n // VERSIONS}" for n in range(tracks))],
+        "triplets": [
+            "anchor,positive,negative",
+            *(",".join(f"{n:06}.wav" for n in trio) for trio in trios),
+        ],
+    }
+    for name, rows in lines.items():
+        (folder / f"{name}.csv").write_text("\n".join(rows) + "\n")
+    return {f"--{name}": folder / f"{name}.csv" for name in lines}
 
 
 def write_full(path: Path, tracks: int) -> None:
@@ -72,12 +100,16 @@ def main() -> None:
         write_labels(labels, options.tracks)
         print(f"{options.tracks:,} tracks, {matrix.stat().st_size / 1e6:.0f} MB of text")
         parse = [sys.executable, "-c", PANDAS, str(matrix), str(options.tracks + 2)]
-        (parsing, *_), one = medians(
+        truths = write_truths(Path(folder), options.tracks)
+        (parsing, *_), one, *others = medians(
             lambda: Usage(float(subprocess.check_output(parse))),
             partial(measure, "evaluate", matrix, "--labels", labels, "--json"),
+            *(partial(measure, "evaluate", matrix, *truth, "--json") for truth in truths.items()),
         )
         show("pandas.read_csv, numbers only", parsing)
         show("evaluate, all statistics", one, f"{one.seconds / parsing:.2f} x pandas' time")
+        for option, usage in zip(truths, others, strict=True):
+            show(f"evaluate {option}", usage, f"{usage.seconds / one.seconds:.2f} x genres' time")
         if options.systems:
             many = measure("compare", *[matrix] * options.systems, "--labels", labels, "--json")
             ratios = many.megabytes / one.megabytes, many.seconds / one.seconds

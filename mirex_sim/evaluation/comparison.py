@@ -96,8 +96,8 @@ def compare(
     of past results: evaluator reports, tables of scores, and runs. `judgments` scores matrices and
     runs by listeners' grades. `past` adds all published figures, and `collection` sets the systems
     beside those of one collection. `per_artist` tests each artist's mean score in place of each
-    query's. `fine_scale` is the top of FINE in the files of scores: 100, or 10 as in 2006. The other
-    arguments are those of `evaluate`.
+    query's. `fine_scale` is the top of FINE in the files of scores: 100, or 10 as in 2006. The
+    other arguments are those of `evaluate`.
     """
     if collection:
         published(collection)  # a wrong name fails before the work

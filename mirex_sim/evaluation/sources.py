@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from mirex_sim.formats.matrices import (
 from mirex_sim.formats.names import some_of
 
 AnyMatrix = FullMatrix | SparseMatrix | QueryMatrix
-MatrixSource = np.ndarray | pd.DataFrame | AnyMatrix | StrPath
+MatrixSource: TypeAlias = np.ndarray | pd.DataFrame | AnyMatrix | StrPath
 
 _NO_NAME = "system"
 

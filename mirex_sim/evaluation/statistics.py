@@ -42,8 +42,8 @@ def label_figures(
             measure = partial(metrics.precision, labels=classes.labels, normalised=normalised)
             figures[f"{prefix}{kind}_precision"] = plain.by_k(ks, measure)
         # MIREX's evaluator holds the normalised divisor to the results that its search found.
-        padding_counts = not (normalised and filtered.gives_up)
-        options = {"labels": genres, "normalised": normalised, "padding_counts": padding_counts}
+        options: dict[str, Any] = {"labels": genres, "normalised": normalised}
+        options["padding_counts"] = not (normalised and filtered.gives_up)
         measure = partial(metrics.precision, **options)
         figures[f"{prefix}filtered_genre_precision"] = filtered.by_k(ks, measure)
         tables: ByK[np.ndarray] = dict.fromkeys(ks)

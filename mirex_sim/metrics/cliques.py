@@ -34,7 +34,7 @@ def clique_scores(distances: ArrayLike, works: ArrayLike, k: int = TOP) -> Cliqu
     codes = class_codes(works, len(distances))
     scores = [
         query_clique_scores(Candidates.of(distances, query), codes, k)
-        for query in np.flatnonzero(class_sizes(codes) > 1)
+        for query in np.flatnonzero(class_sizes(codes) > 1).tolist()
     ]
     return CliqueScores(*np.mean(scores, axis=0).tolist()) if scores else None
 
@@ -49,5 +49,5 @@ def query_clique_scores(candidates: Candidates, codes: np.ndarray, k: int = TOP)
         np.mean(np.arange(1, len(ranks) + 1) / ranks) if all_found else np.nan,
         1 / first,
         first,
-        np.count_nonzero(ranks <= k) if all_found or len(candidates.tracks) >= k else np.nan,
+        (ranks <= k).sum() if all_found or len(candidates.tracks) >= k else np.nan,
     )

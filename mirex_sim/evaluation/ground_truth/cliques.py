@@ -34,8 +34,9 @@ def score_cliques(system: Aligned, table: pd.DataFrame) -> Scored[CliqueFigures]
         raise MirexError(f"the cliques give more than one work for {some_of(torn, 3)}")
     works = Classes.of(by_track(size, tracks, table["work"]))
     is_query = (works.sizes > 1) & system.has_row
+    queries = np.flatnonzero(is_query).tolist()
     scores = pd.DataFrame(
-        [query_clique_scores(system.candidates(q), works.codes) for q in np.flatnonzero(is_query)],
+        [query_clique_scores(system.candidates(q), works.codes) for q in queries],
         index=system.collection.index[is_query],
         columns=[f"cliques.{name}" for name in _MEASURES],
         dtype=float,
