@@ -16,6 +16,10 @@ AS_MIREX = (
     "Scored as MIREX's evaluator does: with its skipped results beyond rank 5, and a search of "
     f"{MIREX_SEARCH_LIMIT} results for other artists."
 )
+KEPT_WITHOUT_GENRE = (
+    "Tracks without a genre are left out of the figures for labels, hubs and distances only: for "
+    "tags, cover songs and triplets they stay."
+)
 
 
 def collection_notes(collection: LabelledTracks, ks: Sequence[int], headline_k: int) -> list[str]:

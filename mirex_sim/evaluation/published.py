@@ -25,7 +25,7 @@ class PublishedMeasure(NamedTuple):
     """How a figure was made, and whether ours can be set against it."""
 
     artist_filtered: bool
-    comparable: bool | None  # None: that depends on a collection, and none was named
+    comparable: bool | None  # None without systems of ours: then it depends on their tracks
     why_not: str | None
 
 
@@ -45,16 +45,18 @@ class PublishedCollection:
 
 
 def published(key: str | None = None, ours: Sequence[Evaluation] = ()) -> list[PublishedCollection]:
-    """All the collections as published, or the one named, with `ours` set beside it."""
+    """All the collections as published, or the one named, with `ours` where they can be compared."""
     data = yaml.safe_load(files(__package__).joinpath("published.yaml").read_text("utf-8"))
     keys = [name for name in data["collections"] if key is None or name == key.lower()]
     if not keys:
         known = ", ".join(data["collections"])
         raise MirexError(f"no figures are published here for {key!r}; choose from {known}")
-    return [_collection(name, data, ours if key else ()) for name in keys]
+    return [_collection(name, data, ours, named=bool(key)) for name in keys]
 
 
-def _collection(key: str, data: dict[str, Any], ours: Sequence[Evaluation]) -> PublishedCollection:
+def _collection(
+    key: str, data: dict[str, Any], ours: Sequence[Evaluation], *, named: bool
+) -> PublishedCollection:
     entry = data["collections"][key]
     results = [
         PublishedResult(system, source, dict(zip(table["measures"], values, strict=False)))
@@ -63,7 +65,7 @@ def _collection(key: str, data: dict[str, Any], ours: Sequence[Evaluation]) -> P
     ]
     kinds = {name: data["measures"][name] for result in results for name in result.figures}
     obstacles = {
-        name: [_obstacle(system, name, kind, entry.get("tracks")) for system in ours]
+        name: [_obstacle(system, name, kind, entry.get("tracks"), named) for system in ours]
         for name, kind in kinds.items()
     }
     measures = {}
@@ -89,12 +91,16 @@ def _collection(key: str, data: dict[str, Any], ours: Sequence[Evaluation]) -> P
     return PublishedCollection(key, title, tracks, note, cited, measures, results, apart, why_apart)
 
 
-def _obstacle(system: Evaluation, measure: str, kind: dict[str, bool], tracks: int) -> str | None:
+def _obstacle(
+    system: Evaluation, measure: str, kind: dict[str, bool], tracks: int, named: bool
+) -> str | None:
     """Why a system's figure cannot be set against the published ones, if it cannot."""
     if kind.get("of_listening_test"):
         return _OF_LISTENERS
     if system.tracks != tracks:
         return f"These ran on {system.tracks:,} tracks, and the collection has {tracks:,}."
+    if not named:
+        return "If yours ran on these very tracks, say so with the option in the title."
     if kind["artist_filtered"] and not system.artists:
         return "Your labels name no artists, so you have no artist-filtered figure."
     if _figures(system)[measure] is None:

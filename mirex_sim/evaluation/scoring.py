@@ -24,7 +24,6 @@ from mirex_sim.formats.matrices import FullMatrix, QueryMatrix, SparseMatrix, fa
 from mirex_sim.metrics.checks import check_k
 from mirex_sim.metrics.duplicates import DUPLICATE_DEPTH
 
-KS = DEFAULT_KS
 _FORMS: dict[type, Any] = {FullMatrix: "full", SparseMatrix: "sparse", QueryMatrix: "query-only"}
 
 
@@ -122,11 +121,13 @@ class Task:
             }
             truths = self._by_other_truths(system, filtered)
         figures |= {kind: truths[kind].figures if kind in truths else None for kind in COLUMNS}
-        omitted = system.left_out + (system.whole.left_out if truths else [])
+        uses_unlabelled = bool(truths and system.with_unlabelled)
+        omitted = system.left_out + system.whole.left_out * uses_unlabelled
         if collection.genre.names:
             truths = {"genre": self._by_genre(system, plain, filtered, figures), **truths}
         remarks = [
             *[notes.AS_MIREX] * self.as_mirex,
+            *[notes.KEPT_WITHOUT_GENRE] * uses_unlabelled,
             *notes.collection_notes(collection, ks, k),
             *notes.matrix_notes(system, failed),
         ]

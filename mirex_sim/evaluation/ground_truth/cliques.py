@@ -28,7 +28,7 @@ def score_cliques(system: Aligned, table: pd.DataFrame) -> Scored[CliqueFigures]
     """The measures of MIREX's cover-song task, which has no artist filter."""
     size = len(system.collection)
     tracks, left_out = locate(system, table, "cliques")
-    pairs = pd.DataFrame({name: as_texts(table[name]) for name in COLUMNS["cliques"]})
+    pairs = pd.DataFrame({name: as_texts(table[name]) for name in COLUMNS["cliques"]}, dtype=object)
     pairs = pairs[pairs["work"] != ""].drop_duplicates()
     if torn := pairs["path"][pairs["path"].duplicated()].tolist():
         raise MirexError(f"the cliques give more than one work for {some_of(torn, 3)}")

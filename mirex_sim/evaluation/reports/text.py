@@ -12,7 +12,7 @@ import rich.box
 import rich.console
 import rich.table
 
-from mirex_sim.evaluation.reports.contents import Reportable, contents
+from mirex_sim.evaluation.reports.contents import Contents, Reportable, contents
 from mirex_sim.evaluation.reports.table import Cell, Number, Table, printable
 from mirex_sim.formats.files import StrPath, check_output, write_text
 from mirex_sim.formats.tables import guarded
@@ -27,7 +27,7 @@ _LATEX = str.maketrans(
 )
 
 
-def print_tables(result: Reportable) -> None:
+def print_tables(result: Reportable | Contents) -> None:
     """Show the report on standard output."""
     report = contents(result)
     console = rich.console.Console(markup=False, emoji=False, highlight=False)
@@ -70,7 +70,7 @@ def plain(result: Reportable) -> dict[str, Any]:
     return {"finding": contents(result).finding, **_plain(result)}
 
 
-def write_csv(result: Reportable, path: StrPath) -> None:
+def write_csv(result: Reportable | Contents, path: StrPath) -> None:
     """The finding and the notes, then a line for each cell of each table.
 
     Figures have their full precision, and shares run from 0 to 1.
@@ -90,7 +90,7 @@ def write_csv(result: Reportable, path: StrPath) -> None:
     write_text(path, text.getvalue())
 
 
-def write_latex(result: Reportable, path: StrPath) -> None:
+def write_latex(result: Reportable | Contents, path: StrPath) -> None:
     """The finding, the notes and the tables, to `\\input` in a document that uses booktabs."""
     check_output(path, kind="latex")
     report = contents(result)
