@@ -66,13 +66,13 @@ def run_process(
     b'a; b\\n'
     """
     request = {
-        "command": list(map(os.fspath, command)),
+        "command": [os.fspath(word) for word in command],
         "cwd": cwd and os.fspath(cwd),
         "env": dict(os.environ if env is None else env),
         "time_limit": limits.seconds,
         "memory_limit": limits.memory_bytes,
         "output_limit": limits.output_bytes,
-        "scratch": list(map(os.fspath, scratch)),
+        "scratch": [os.fspath(folder) for folder in scratch],
         "cores": list(cores),
         "lightly": lightly,
     }

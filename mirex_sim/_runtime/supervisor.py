@@ -170,10 +170,11 @@ def supervise(request: dict[str, Any]) -> dict[str, Any]:
     family = _Family(request["lightly"])
     scratch, scratch_bytes = _Rationed(lambda: _folder_bytes(request["scratch"])), 0
     while True:
-        with suppress(Empty):
+        try:
             stopped = endings.get(timeout=_SAMPLE_SECONDS)
             break
-        family.sample()
+        except Empty:
+            family.sample()
         scratch_bytes = max(scratch_bytes, scratch())
         if family.peak_bytes > request["memory_limit"]:
             endings.put("memory")
