@@ -142,7 +142,7 @@ def test_odd_names_stay_text_play_and_survive_a_reload(site, page):
 
 def test_a_saved_playlist_names_the_files(site, page, tmp_path):
     page.goto(explore(site.matrices[0], out=tmp_path / "all", neighbours=47).as_uri())
-    page.get_by_role("combobox").fill("track030")
+    page.get_by_role("combobox").fill(site.labels["path"][30])
     page.keyboard.press("Enter")
     expect(page.get_by_label("Artist filter")).to_be_disabled()
     with page.expect_download() as download:

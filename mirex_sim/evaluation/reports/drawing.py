@@ -57,7 +57,8 @@ def _set_style() -> None:
     matplotlib.rc("axes", edgecolor=FAINT, labelcolor=INK, axisbelow=True)
     matplotlib.rc("axes.spines", top=False, right=False)
     matplotlib.rc("grid", color=LINE)
-    matplotlib.rc(("xtick", "ytick"), color=FAINT, labelcolor=INK)
+    matplotlib.rc("xtick", color=FAINT, labelcolor=INK)
+    matplotlib.rc("ytick", color=FAINT, labelcolor=INK)
 
 
 def _themed(document: str) -> str:

@@ -24,7 +24,7 @@ def render_page(
 ) -> str:
     """`addresses` are those of the tracks' audio, and `depth` is the length of each list."""
     depth = min(depth, max(len(collection) - 1, 1))
-    data = {
+    data: dict[str, Any] = {
         "tracks": _track_data(collection, surveys[0], addresses),
         "genres": list(map(printable, collection.genre.names)),
         "systems": [system_data(survey, depth) for survey in surveys],

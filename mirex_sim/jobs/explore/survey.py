@@ -89,7 +89,7 @@ def duplicate_pairs(surveys: Sequence[Survey]) -> list[dict[str, Any]]:
 
 def _results(survey: Survey, query: int, depth: int) -> dict[int, float]:
     """One list, nearest first, that holds the top `depth` both with and without the filter."""
-    results = {}
+    results: dict[int, float] = {}
     for lists, k in (survey.unfiltered, max(depth, HEADLINE_K)), (survey.filtered, depth):
         tracks, distances = lists.tracks[query, :k].tolist(), lists.distances[query, :k].tolist()
         results.update(zip(tracks, distances, strict=True))

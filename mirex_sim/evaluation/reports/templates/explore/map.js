@@ -19,8 +19,14 @@ class CollectionMap {
       const track = !this.#press?.dragged && this.#trackAt(event);
       if (track) act(track, event);
     };
-    on("click", withTrack((track, event) => event.detail < 2 && play(track)));
-    on("dblclick", withTrack((track) => go({ name: track.name })));
+    on(
+      "click",
+      withTrack((track, event) => event.detail < 2 && play(track)),
+    );
+    on(
+      "dblclick",
+      withTrack((track) => go({ name: track.name })),
+    );
     on("pointerdown", (event) => {
       this.#press = { x: event.offsetX, y: event.offsetY, centre: this.#centre, dragged: false };
       this.#canvas.setPointerCapture(event.pointerId);
@@ -52,7 +58,12 @@ class CollectionMap {
   #fillLegend() {
     const unlabelled = genres.length && tracks.some((track) => !track.genre) ? [""] : [];
     const buttons = [...genres, ...unlabelled].map((genre) => {
-      const button = element("button", { ariaPressed: false }, dot(genreColour(genre)), genre || "no genre");
+      const button = element(
+        "button",
+        { ariaPressed: false },
+        dot(genreColour(genre)),
+        genre || "no genre",
+      );
       button.addEventListener("click", () => {
         const chosen = this.#marks.genre !== genre;
         for (const other of buttons) other.ariaPressed = chosen && other === button;
@@ -69,7 +80,8 @@ class CollectionMap {
   }
 
   #pixels(track) {
-    const along = (axis) => this.#size[axis] / 2 + (track[axis] - this.#centre[axis]) * this.#scale(axis);
+    const along = (axis) =>
+      this.#size[axis] / 2 + (track[axis] - this.#centre[axis]) * this.#scale(axis);
     return [along("x"), along("y")];
   }
 
@@ -162,7 +174,11 @@ class CollectionMap {
     }
 
     Object.assign(pen, { globalAlpha: 1, lineWidth: 2 });
-    for (const [track, ring] of [[query, "--ink"], [pointedAt, "--ink"], [sounding, "--accent"]]) {
+    for (const [track, ring] of [
+      [query, "--ink"],
+      [pointedAt, "--ink"],
+      [sounding, "--accent"],
+    ]) {
       if (!track) continue;
       pen.fillStyle = genreColour(track.genre);
       pen.strokeStyle = theme.getPropertyValue(ring);

@@ -5,7 +5,11 @@ function showNeighbours(query, filtered) {
   const systemsWith = (track) => lists.filter((list) => list.some((n) => n.track === track)).length;
   const column = (system, n) => systemColumn(system, query, lists[n], systemsWith);
   const name = element("h2.name", { tabIndex: -1 }, query.name);
-  const hint = element("p.soft.small", { hidden: !filtered || !query.artist }, "Its artist's other tracks are left out.");
+  const hint = element(
+    "p.soft.small",
+    { hidden: !filtered || !query.artist },
+    "Its artist's other tracks are left out.",
+  );
   byId("query").replaceChildren(playButton(query), about(query, name), hint);
   byId("columns").replaceChildren(...systems.map(column));
 }
@@ -29,7 +33,12 @@ function systemColumn(system, query, neighbours, systemsWith) {
   return element(
     "section.card",
     { ariaLabel: system.name, style: `--system: var(${systemColour(system)})` },
-    element("div.heading", {}, element("h3", {}, system.name), element("span.figure", {}, "distance")),
+    element(
+      "div.heading",
+      {},
+      element("h3", {}, system.name),
+      element("span.figure", {}, "distance"),
+    ),
     element("ol", {}, ...rows),
     rows.length < depth && element("p.soft.small", {}, shortfall),
     save,
@@ -40,7 +49,10 @@ function systemColumn(system, query, neighbours, systemsWith) {
 
 function sharedMark(count) {
   const title = `${count} of the ${systems.length} systems list this track`;
-  return count > 1 && element("div.shared", { title }, count === systems.length ? "in all" : `in ${count}`);
+  return (
+    count > 1 &&
+    element("div.shared", { title }, count === systems.length ? "in all" : `in ${count}`)
+  );
 }
 
 function listedBy(system, query) {

@@ -2,7 +2,8 @@
 
 const player = new Player(byId("player"), {
   label: "track",
-  fault: "This file will not play: it has moved, or the browser lacks its format. Try explore --excerpts.",
+  fault:
+    "This file will not play: it has moved, or the browser lacks its format. Try explore --excerpts.",
 });
 const map = new CollectionMap(play);
 const search = new Search();

@@ -3,7 +3,7 @@
 class Search {
   static #SHOWN = 50;
   #box = byId("search");
-  #texts;
+  #entries;
   #matches = [];
   #active = 0;
 
@@ -25,19 +25,34 @@ class Search {
     return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   }
 
-  #find() {
-    this.#texts ??= tracks.map(({ name, genre, artist, album }) =>
-      Search.#plain([name, genre, artist, album].join(" ")),
-    );
-    const typed = Search.#plain(this.#box.value).trim();
+  /** Those that have it earliest in their names come first. A whole path finds its track too. */
+  #tracksWith(typed) {
+    this.#entries ??= tracks.map((track) => ({
+      track,
+      name: Search.#plain(track.name),
+      text: Search.#plain([track.name, track.genre, track.artist, track.album].join(" ")),
+    }));
     const words = typed.split(/\s+/);
-    const found = tracks.filter((_, n) => words.every((word) => this.#texts[n].includes(word)));
-    // Names that start with what was typed come first, then those that hold it, then the rest.
-    const place = new Map(found.map((t) => [t, Search.#plain(t.name).indexOf(typed) >>> 0]));
-    this.#matches = found.sort((a, b) => place.get(a) - place.get(b)).slice(0, Search.#SHOWN);
+    const place = ({ name }) => (name.includes(typed) ? name.indexOf(typed) : Number.MAX_VALUE);
+    return this.#entries
+      .filter(
+        ({ name, text }) =>
+          words.every((word) => text.includes(word)) || typed.endsWith(`/${name}`),
+      )
+      .sort((one, other) => place(one) - place(other))
+      .map(({ track }) => track);
+  }
 
+  #find() {
+    const typed = Search.#plain(this.#box.value).trim();
+    const found = this.#tracksWith(typed);
+    this.#matches = found.slice(0, Search.#SHOWN);
     const option = (track, n) =>
-      element("div", { id: `match-${n}`, role: "option", onclick: () => this.#choose(track) }, about(track));
+      element(
+        "div",
+        { id: `match-${n}`, role: "option", onclick: () => this.#choose(track) },
+        about(track),
+      );
     byId("matches").replaceChildren(...this.#matches.map(option));
     const cut = found.length > Search.#SHOWN ? `The first ${Search.#SHOWN} of ` : "";
     byId("match-count").textContent = found.length

@@ -34,7 +34,11 @@ const WAYS = {
 function showWays({ list, filtered }, earlier) {
   const chosen = Object.hasOwn(WAYS, list) ? list : "hubs";
   const links = Object.entries(WAYS).map(([key, { title }]) =>
-    element("a", { id: `way-${key}`, href: address({ list: key }), ariaCurrent: key === chosen }, title),
+    element(
+      "a",
+      { id: `way-${key}`, href: address({ list: key }), ariaCurrent: key === chosen },
+      title,
+    ),
   );
   const hadFocus = byId("way-links").contains(document.activeElement);
   byId("way-links").replaceChildren(...links);
@@ -76,5 +80,7 @@ function duplicateList() {
       element("ol", {}, ...numbers.map(row)),
       systems.length > 1 && element("p.source", {}, `Found by ${foundBy.join(", ")}`),
     );
-  return [duplicates.length ? growingList(duplicates, pair, 5) : element("p", {}, "None were found.")];
+  return [
+    duplicates.length ? growingList(duplicates, pair, 5) : element("p", {}, "None were found."),
+  ];
 }
