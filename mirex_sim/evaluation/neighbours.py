@@ -66,10 +66,13 @@ def nearest(
 ) -> tuple[Neighbours, Neighbours]:
     """The first `depth` results of every query: all of them, and those by other artists.
 
-    There are fewer columns if the collection has fewer other tracks.
+    There are fewer columns if no query can have that many.
     """
     size, artists = len(system.collection), system.collection.artist
-    own_tracks, depth = artists.sizes, min(depth, max(size - 1, 1))
+    own_tracks, longest = artists.sizes, size - 1
+    if isinstance(system.matrix, SparseMatrix) and not as_mirex:
+        longest = min(longest, int(np.diff(system.matrix.starts).max()))
+    depth = min(depth, max(longest, 1))
     tracks = np.full((2, size, depth), NOBODY, dtype=np.int32)
     distances = np.full((2, size, depth), np.nan)
     for query in range(size):

@@ -45,7 +45,7 @@ class PublishedCollection:
 
 
 def published(key: str | None = None, ours: Sequence[Evaluation] = ()) -> list[PublishedCollection]:
-    """All the collections as published, or the one named, with `ours` where they can be compared."""
+    """All the collections, or the one named, with `ours` where they can be compared."""
     data = yaml.safe_load(files(__package__).joinpath("published.yaml").read_text("utf-8"))
     keys = [name for name in data["collections"] if key is None or name == key.lower()]
     if not keys:

@@ -21,6 +21,10 @@ class Roster:
     def __init__(
         self, labels: pd.DataFrame | None, tracks: Sequence[str] | None, keep_unlabelled: bool
     ) -> None:
+        if not isinstance(labels, pd.DataFrame | None):
+            raise MirexError("labels must be a pandas table, such as read_labels gives")
+        if isinstance(tracks, str | os.PathLike):
+            raise MirexError("tracks must be a sequence of names, not one path")
         tidy = pd.DataFrame(columns=["path", *_KINDS]) if labels is None else tidy_labels(labels)
         self._table = tidy.drop_duplicates()
         self._labels: dict[str, list[str]] = {}  # of the tracks that have been met

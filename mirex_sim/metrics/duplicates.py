@@ -8,9 +8,9 @@ from mirex_sim.metrics.checks import NOBODY, check_neighbours
 
 DUPLICATE_DEPTH = 10  # the results that are looked at
 _YARDSTICK = 3  # past a third copy, but still on the album, whose tracks are all near
-# Either pair of limits will do: on the distance as a share of the third result's, and on the typical
-# relative difference between the two tracks' distances. The second is for rescaled distances, which
-# magnify both. They part re-encoded, quieter and shifted copies of Emotify clips from other pairs.
+# Either pair of limits will do: on the distance as a share of the third result's, and on the
+# median relative difference between the two tracks' distances. The second is for rescaled ones,
+# which magnify both. They were set on re-encoded, quieter and shifted copies of Emotify clips.
 _LIMITS = ((0.25, 0.04), (0.0005, 0.25))
 
 

@@ -62,6 +62,14 @@ def test_without_names_on_one_side_the_order_decides():
         assert evaluate(table, labels).genre_precision == approx(EXPECTED.genre_precision)
 
 
+@pytest.mark.parametrize(
+    "options", [{"labels": "labels.csv"}, {"tracks": "list.txt"}, {"k": []}, {"k": [5, 0]}]
+)
+def test_bad_arguments_are_named(options):
+    with pytest.raises(MirexError, match=f"{next(iter(options))} must"):
+        evaluate(GOOD, **options)
+
+
 def test_similarities_are_refused_unless_declared():
     with pytest.raises(MirexError, match=r"cosine: .*similarities=True"):
         compare({"cosine": np.exp(-GOOD)}, LABELS)
