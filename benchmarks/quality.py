@@ -1,6 +1,7 @@
 """Retrieval on labelled collections: every system with and without MP, and Musly.
 
-python -m benchmarks.quality SCRATCH COLLECTION... [--ablation] [--embeddings FILE.npz]
+python -m benchmarks.quality SCRATCH COLLECTION...
+    [--embeddings FILE.npz | --ablation fusion | --ablation neural | --formats]
 
 A collection is a folder of audio with a labels.tsv, or a folder of genre folders.
 """
@@ -8,27 +9,18 @@ A collection is a folder of audio with a labels.tsv, or a folder of genre folder
 import argparse
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import pandas as pd
 
+from benchmarks.ablations import ABLATIONS, with_component
+from benchmarks.formats import same_format_table
 from benchmarks.musly import Musly
-from mirex_sim import compare, distance_matrix, load_system, read_labels
-from mirex_sim.evaluation.collection import Classes
-from mirex_sim.evaluation.retrieval import confidence_interval
-from mirex_sim.extraction.collection import listed
+from mirex_sim import Component, System, compare, distance_matrix, load_system, read_labels
+from mirex_sim.features.embeddings import Embeddings
 from mirex_sim.formats.labels import align_labels
-from mirex_sim.systems import Component, System
+from mirex_sim.formats.lists import read_list
+from mirex_sim.metrics import bootstrap_interval, group_codes
 from mirex_sim.systems.loader import packaged_systems
-
-_OTHER_COMPONENTS = load_system("ensemble").components
-
-
-def with_component(system: System, component: Component, share: float) -> System:
-    """`share` is the new weight as a part of the old ones' sum."""
-    weight = share * sum(part.weight for part in system.components)
-    added = (*system.components, msgspec.structs.replace(component, weight=weight))
-    return msgspec.structs.replace(system, components=added)
 
 
 def contenders(embeddings: Path | None) -> dict[str, System]:
@@ -38,30 +30,15 @@ def contenders(embeddings: Path | None) -> dict[str, System]:
         for mp in (False, True)
     }
     if embeddings:
-        component = Component(embeddings=str(embeddings.resolve()), distance="cosine")
+        component = Component(Embeddings(str(embeddings.resolve())), "cosine")
         systems["fusion +MP, embeddings"] = with_component(load_system("fusion"), component, 0.5)
-    return systems
-
-
-def ablations() -> dict[str, System]:
-    fusion = load_system("fusion")
-    systems = {"fusion": fusion}
-    for at, label in enumerate(fusion.labels):
-        kept = np.arange(len(fusion.labels)) != at
-        systems[f"without {label}"] = fusion.with_weights(fusion.weights * kept)
-    both = ~np.isin(fusion.labels, ["modulation_spectrum", "tonality"])
-    systems["timbre and pulse alone"] = fusion.with_weights(fusion.weights * both)
-    systems["global scaling"] = msgspec.structs.replace(fusion, scaling="global")
-    systems["equal weights"] = fusion.with_weights(np.ones(len(fusion.labels)))
-    for component in _OTHER_COMPONENTS:
-        systems[f"with {component.label}"] = with_component(fusion, component, 0.2)
     return systems
 
 
 def score(folder: Path, scratch: Path, systems: dict[str, System], baseline: str) -> pd.DataFrame:
     """Each system's artist-filtered precision at 5, and its lead over the baseline."""
     labels = read_labels(path if (path := folder / "labels.tsv").exists() else folder)
-    paths = [entry.path for entry in listed(folder)]
+    paths = [entry.path for entry in read_list(folder)]
     labels = align_labels(labels, paths)
     paths = [paths[at] for at in labels.index]
     matrices = {
@@ -73,7 +50,7 @@ def score(folder: Path, scratch: Path, systems: dict[str, System], baseline: str
         matrices["Musly"] = musly.matrix(musly.analyse(paths))
     results = compare(matrices, labels).systems
     base = results[baseline].query_scores
-    artists = Classes.of(labels.set_index("path")["artist"][base.index]).codes
+    artists = group_codes(labels.set_index("path")["artist"][base.index])
     rows = {}
     for name, result in results.items():
         lead = (result.query_scores - base).to_numpy()
@@ -81,7 +58,7 @@ def score(folder: Path, scratch: Path, systems: dict[str, System], baseline: str
             "precision": result.filtered_genre_precision[5],
             "interval": result.filtered_genre_precision_interval[5],
             "lead": lead.mean(),
-            "lead interval": confidence_interval(lead, artists),
+            "lead interval": bootstrap_interval(lead, artists),
             "at 20": result.filtered_genre_precision[20] or np.nan,
             "hubness": result.hubness[5],
         }
@@ -111,13 +88,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("scratch", type=Path)
     parser.add_argument("collections", type=Path, nargs="+")
-    parser.add_argument("--ablation", action="store_true", help="vary fusion's parts instead")
-    parser.add_argument("--embeddings", metavar="NAME", help="an .npz in each collection's folder")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--embeddings", metavar="NAME", help="an .npz in each collection's folder")
+    mode.add_argument("--ablation", choices=ABLATIONS, help="vary this system's parts instead")
+    mode.add_argument("--formats", action="store_true", help="mix file formats instead")
     options = parser.parse_args()
-    baseline, tables = "fusion" if options.ablation else "Musly", {}
+    if options.formats:
+        for folder in options.collections:
+            print(same_format_table(folder, options.scratch), end="\n\n")
+        print("The share of the 5 nearest that have the query's format. Chance is 50%.")
+        return
+    baseline, tables = options.ablation or "Musly", {}
     for folder in options.collections:
         embeddings = options.embeddings and folder / options.embeddings
-        systems = ablations() if options.ablation else contenders(embeddings)
+        systems = ABLATIONS[baseline]() if options.ablation else contenders(embeddings)
         tables[folder.resolve().name] = score(folder, options.scratch, systems, baseline)
     print(markdown(tables, baseline))
     print("\nArtist-filtered genre precision at 5, in percent, with its 95% interval.")

@@ -35,7 +35,7 @@ class Neural(Feature):
     rate: Annotated[int, Meta(ge=1_000, le=192_000)] | None = None
     patch_length: Annotated[int, Meta(ge=1)] | None = None
     output: str | None = None
-    patches: Annotated[int, Meta(ge=1, le=1_000)] = 8
+    patches: Annotated[int, Meta(ge=1, le=1_000)] = 6
 
     path_settings = ("model",)
 
