@@ -19,7 +19,7 @@ from mirex_sim import Component, System, compare, distance_matrix, load_system, 
 from mirex_sim.features.embeddings import Embeddings
 from mirex_sim.formats.labels import align_labels
 from mirex_sim.formats.lists import read_list
-from mirex_sim.metrics import bootstrap_interval, group_codes
+from mirex_sim.metrics import bootstrap_interval
 from mirex_sim.systems.loader import packaged_systems
 
 
@@ -49,16 +49,15 @@ def score(folder: Path, scratch: Path, systems: dict[str, System], baseline: str
         musly = Musly()
         matrices["Musly"] = musly.matrix(musly.analyse(paths))
     results = compare(matrices, labels).systems
-    base = results[baseline].query_scores
-    artists = group_codes(labels.set_index("path")["artist"][base.index])
+    base = results[baseline].headlines["genre"]
     rows = {}
     for name, result in results.items():
-        lead = (result.query_scores - base).to_numpy()
+        lead = (result.headlines["genre"].scores - base.scores).to_numpy()
         rows[name] = {
             "precision": result.filtered_genre_precision[5],
             "interval": result.filtered_genre_precision_interval[5],
-            "lead": lead.mean(),
-            "lead interval": bootstrap_interval(lead, artists),
+            "lead": np.nanmean(lead),
+            "lead interval": bootstrap_interval(lead, base.groups),
             "at 20": result.filtered_genre_precision[20] or np.nan,
             "hubness": result.hubness[5],
         }
