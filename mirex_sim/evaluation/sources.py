@@ -53,7 +53,7 @@ class Source:
             for axis in self.given.columns, self.given.index:
                 if not is_numbering(axis):
                     return list(map(str, axis))
-        shape = np.shape(self.given)
+        shape = np.asarray(self.given).shape
         size = (shape[0] if shape else 0) if self.rows is None else len(self.rows)
         if shape != (size, size):
             raise MirexError(f"{size} tracks need a square array of that size, not {shape}")
