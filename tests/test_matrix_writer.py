@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from mirex_sim import MirexError
 from mirex_sim.formats.matrices.decimals import MAX_LENGTH
 from mirex_sim.formats.matrices.writer import SparseText, full_header, full_rows
 
@@ -23,6 +25,19 @@ def test_random_bits_and_the_neighbours_of_powers_of_ten():
     assert_survives(np.random.default_rng(0).integers(0, 0x7F800000, 100_000, np.int32).view("f4"))
     powers = (10.0 ** np.arange(-44, 39)).astype(np.float32)
     assert_survives([*powers, *np.nextafter(powers, 0), *np.nextafter(powers, np.inf)])
+
+
+def test_each_power_of_two_has_nine_digits():
+    powers = 2.0 ** np.arange(-149, 128)
+    assert_survives(powers)
+    _, *texts = bytes(full_rows(powers[None], 0)).split()
+    assert {len(text.split(b"e")[0].replace(b".", b"").lstrip(b"0")) for text in texts} == {9}
+
+
+@pytest.mark.parametrize("value", [-1, np.nan, np.inf, 1e300])
+def test_what_is_no_distance_is_refused(value):
+    with pytest.raises(MirexError, match="from 0 up"):
+        full_rows(np.array([[1, value]]), 0)
 
 
 def test_the_full_form():

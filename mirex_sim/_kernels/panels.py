@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import DTypeLike
 
-from mirex_sim._kernels import inlined, kernel
+from mirex_sim._kernels import kernel
 from mirex_sim._kernels.lanes import WIDTH, load, store, transpose
 
 _CACHE_LINE = 64
@@ -29,7 +29,7 @@ def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
 
 
-@inlined
+@kernel
 def aligned_zeros(shape: tuple[int, int, int], dtype: np.dtype) -> np.ndarray:
     """`aligned_empty` within a kernel, filled with zeros."""
     size = shape[0] * shape[1] * shape[2]

@@ -14,7 +14,7 @@ from mirex_sim.neighbours.nearest import TopLists
 from mirex_sim.progress import Progress
 from mirex_sim.rescaling.arrays import beyond
 
-_BLOCK_NUMBERS = 25_000  # their text stays in the level 2 cache
+_BLOCK_NUMBERS = 50_000  # their text stays in the level 2 cache
 PADDED = -1
 
 

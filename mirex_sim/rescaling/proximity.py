@@ -44,7 +44,8 @@ class MutualProximity(Rescaler):
     def apply(self, tile: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         if (rows.shape, columns.shape) != tuple((count, 2) for count in tile.shape):
             raise ValueError(f"fits of {rows.shape} and {columns.shape} for a tile of {tile.shape}")
-        _rescale(tile, rows, columns)
+        tile = np.require(tile, np.float32 if tile.dtype == np.float32 else np.float64, "CW")
+        _rescale(tile, *(np.require(fits, np.float64, "CW") for fits in (rows, columns)))
         return tile
 
 

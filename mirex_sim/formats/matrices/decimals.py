@@ -22,6 +22,7 @@ def put(text: np.ndarray, at: int, byte: int) -> int:
 
 @inlined
 def put_integer(text: np.ndarray, at: int, value: int) -> int:
+    """A whole number from 0 up."""
     unit = 1
     while unit * 10 <= value:
         unit *= 10
@@ -41,29 +42,31 @@ def _put_nine_digits(text: np.ndarray, at: int, digits: int) -> int:
 
 
 @inlined
+def _scientific(value: np.float32) -> tuple[int, int]:
+    """A positive number's nine leading digits, and the power of ten of the first."""
+    # 1233/4096 is log10(2). From a float64's binary exponent, the guess is at most one too low.
+    exponent = ((np.float64(value).view(np.int64) >> 52) - 1023) * 1233 >> 12
+    exponent += value >= _POWERS[np.uint64(_ONE + exponent + 1)]
+    digits = np.int64(value * _POWERS[np.uint64(_ONE + 8 - exponent)] + 0.5)
+    return min(digits, 999_999_999), exponent
+
+
+@inlined
 def put_distance(text: np.ndarray, at: int, value: np.float32) -> int:
     """Nine significant digits, which tell any two float32 apart. `value` is finite, from 0 up."""
     if value == 0:
         return put(text, at, _ZERO)
-    # 1233/4096 is log10(2). The guess is at most one too low, or too high for a denormal number.
-    exponent = ((np.float32(value).view(np.int32) >> 23) - 127) * 1233 >> 12
-    exponent += value >= _POWERS[np.uint64(_ONE + exponent + 1)]
-    while value < _POWERS[np.uint64(_ONE + exponent)]:
-        exponent -= 1
-    digits = min(np.int64(value * _POWERS[np.uint64(_ONE + 8 - exponent)] + 0.5), 999_999_999)
-
+    digits, exponent = _scientific(value)
     if -4 <= exponent < 0:
-        put(text, at, _ZERO)
-        put(text, at + 1, _POINT)
-        for place in range(2, 5):  # the digits overwrite the zeros that are not needed
-            put(text, at + place, _ZERO)
+        for place in range(5):  # the digits overwrite the zeros that are not needed
+            put(text, at + place, _POINT if place == 1 else _ZERO)
         return _put_nine_digits(text, at + 1 - exponent, digits)
 
     plain = 0 <= exponent < 8
     before_point = exponent + 1 if plain else 1
     end = _put_nine_digits(text, at + 1, digits)
     for place in range(at, at + before_point):
-        put(text, place, text[place + 1])
+        put(text, place, text[np.uint64(place + 1)])
     put(text, at + before_point, _POINT)
     if not plain:
         end = put(text, end, _E)

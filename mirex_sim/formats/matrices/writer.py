@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mirex_sim._kernels import inlined, kernel
+from mirex_sim._kernels.panels import contiguous
 from mirex_sim.errors import MirexError
 from mirex_sim.formats.files import encode
 from mirex_sim.formats.matrices.decimals import MAX_LENGTH, put, put_distance, put_integer
@@ -36,6 +37,7 @@ def check_names(tracks: Sequence[str], *, sparse: bool) -> None:
 
 
 def full_header(name: str, tracks: Sequence[str]) -> bytes:
+    """All that comes before the first row: the name line, the numbered tracks and the columns."""
     numbered = "".join(f"{number}\t{track}\n" for number, track in enumerate(tracks, 1))
     columns = "".join(f"\t{number}" for number in range(1, len(tracks) + 1))
     return encode(f"{name}\n{numbered}Q/R{columns}\n")
@@ -44,10 +46,12 @@ def full_header(name: str, tracks: Sequence[str]) -> bytes:
 def full_rows(distances: np.ndarray, first: int) -> memoryview:
     """The lines of rows `first` (from 0) onward."""
     text = np.empty((distances.size + 2 * len(distances)) * (MAX_LENGTH + 1), np.uint8)
-    return text[: _full_rows(np.ascontiguousarray(distances, np.float32), first, text)].data
+    return text[: _full_rows(_checked(distances), first, text)].data
 
 
 class SparseText:
+    """The sparse form's lines, in which a track goes by its file name."""
+
     def __init__(self, tracks: Sequence[str]) -> None:
         names = [encode(os.path.basename(track)) for track in tracks]
         self._lengths = np.array([len(name) for name in names])
@@ -55,10 +59,22 @@ class SparseText:
 
     def rows(self, neighbours: np.ndarray, distances: np.ndarray, first: int) -> memoryview:
         """The lines of tracks `first` onward. `neighbours` holds track numbers, from 0."""
-        own = self._lengths[first : first + len(neighbours)] + 1
+        if neighbours.shape != distances.shape or neighbours.min(initial=0) < 0:
+            raise ValueError("each distance needs one neighbour's number, from 0 up")
+        own = self._lengths[np.arange(first, first + len(neighbours))] + 1
         size = own.sum() + (self._lengths[neighbours] + MAX_LENGTH + 2).sum()
         text = np.empty(size, np.uint8)
-        return text[: _sparse_rows(self._names, neighbours, distances, first, text)].data
+        neighbours = np.require(neighbours, np.int32, "CW")
+        return text[: _sparse_rows(self._names, neighbours, _checked(distances), first, text)].data
+
+
+def _checked(distances: np.ndarray) -> np.ndarray:
+    """As the kernels take them. With any other value they would read outside their tables."""
+    with np.errstate(over="ignore"):
+        distances = contiguous(distances)
+    if not 0 <= distances.min(initial=0) <= distances.max(initial=0) < np.inf:
+        raise MirexError("a matrix holds only distances from 0 up that are finite in float32")
+    return distances
 
 
 @kernel
