@@ -55,6 +55,8 @@ def fresh_kernel():
     ("module", "old", "new", "value", "is_cached"),
     [
         ("helpers", "2 * x", "3 * x", 13, False),
+        ("main", "+ OFFSET", "- OFFSET", -8, False),
+        ("main", "@kernel", "# a remark\n@kernel", 12, True),
         ("numbers", "10", "20", 22, False),
         ("helpers", "5 * x", "6 * x  # no kernel calls this", 12, True),
     ],

@@ -6,15 +6,17 @@ Numba's version, and `tests/test_kernels.py` shows whether a newer one still wor
 
 import inspect
 import pickle
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
+import numba
 import numpy as np
 import xxhash
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 # These reach a kernel without its naming them: the compiler's options, and operators on lanes.
 _FOUNDATIONS = [Path(__file__).with_name(name).read_bytes() for name in ("__init__.py", "lanes.py")]
@@ -28,11 +30,8 @@ def cached(dispatcher: Any) -> Any:
 
 
 class _Cache(FunctionCache):
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        parts = [*_FOUNDATIONS, *_ingredients(self._py_func, set())]
-        return super()._index_key(sig, codegen), xxhash.xxh3_128_digest(b"".join(parts))
-
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        self._choose_file(sig, target_context.codegen())
         try:
             return super().load_overload(sig, target_context)
         except (OSError, EOFError, pickle.UnpicklingError):  # cut short, as by a crash
@@ -41,8 +40,22 @@ class _Cache(FunctionCache):
             return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
+        self._choose_file(sig, data.codegen)
         with suppress(OSError):  # a full disk need only cost the next run some time
             super().save_overload(sig, data)
+
+    def _choose_file(self, sig: Any, codegen: Any) -> None:
+        """Name the file by all that its code depends on.
+
+        Numba numbers a function's files, so two processes that compile at once, for different
+        types or processors, can each take the same number.
+        """
+        function = self._py_func
+        target = f"{self._index_key(sig, codegen)} {sys.version_info[:2]} {numba.__version__}"
+        parts = [target.encode(), *_FOUNDATIONS, *_ingredients(function, set())]
+        digest = xxhash.xxh3_64_hexdigest(b"\0".join(parts))
+        name = f"{Path(inspect.getfile(function)).stem}.{function.__name__}-{digest}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, name, source_stamp=None)
 
 
 def _ingredients(value: Any, seen: set[FunctionType]) -> Iterator[bytes]:
