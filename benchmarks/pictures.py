@@ -1,4 +1,6 @@
-"""The docs' pictures, from a folder of music with a labels.tsv. Needs Chromium on the path.
+"""The docs' pictures, from a folder of music with a labels.tsv.
+
+It needs Chromium on the path, and the model of `mirex-sim model install`.
 
 python -m benchmarks.pictures SCRATCH COLLECTION
 """
@@ -21,11 +23,12 @@ from mirex_sim.jobs.explore import explore
 IMAGES = Path(__file__).parents[1] / "docs/images"
 # Each one's built-in system, and whether Mutual Proximity follows.
 SYSTEMS = {
+    "neural": ("neural", False),
     "fusion +MP": ("fusion", True),
     "ensemble +MP": ("ensemble", True),
     "ensemble": ("ensemble", False),
 }
-SHOWN = ("fusion +MP", "ensemble +MP", "ensemble")
+SHOWN = ("neural", "fusion +MP", "ensemble")
 WITH_AND_WITHOUT_HUBS = ("ensemble", "ensemble +MP")
 
 

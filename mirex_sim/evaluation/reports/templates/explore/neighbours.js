@@ -51,7 +51,7 @@ function sharedMark(count) {
   const title = `${count} of the ${systems.length} systems list this track`;
   return (
     count > 1 &&
-    element("div.shared", { title }, count === systems.length ? "in all" : `in ${count}`)
+    element("div.shared", { title }, `in ${count} of ${systems.length}`)
   );
 }
 
