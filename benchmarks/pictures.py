@@ -6,13 +6,11 @@ python -m benchmarks.pictures SCRATCH COLLECTION
 """
 
 import argparse
-import io
 from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image
 
 from benchmarks.browser import browser_tab
 from mirex_sim import compare, distance_matrix, evaluate, read_labels
@@ -46,23 +44,17 @@ def draw_hubs(results: list[Evaluation]) -> None:
 
 
 def photograph_report(page: Path) -> None:
-    with browser_tab(1100, 745) as tab:
+    with browser_tab(1140, 900) as tab:
         tab.goto(page.resolve().as_uri())
-        save_small(tab.screenshot(), "report.png")
+        tab.screenshot(path=IMAGES / "report.png")
 
 
 def photograph_explorer(page: Path, query: str) -> None:
-    with browser_tab(1340, 760) as tab:
+    with browser_tab(1480, 790) as tab:
         tab.goto(f"{page.resolve().as_uri()}#{urlencode({'track': query})}")
         tab.locator("#columns .play").first.click()
         tab.wait_for_function("document.querySelector('audio').currentTime > 3")
-        save_small(tab.screenshot(), "explore.png")
-
-
-def save_small(screenshot: bytes, name: str) -> None:
-    """With a palette, which takes a third of the bytes."""
-    picture = Image.open(io.BytesIO(screenshot)).quantize(method=Image.Quantize.MAXCOVERAGE)
-    picture.save(IMAGES / name, optimize=True)
+        tab.screenshot(path=IMAGES / "explore.png")
 
 
 def main() -> None:
