@@ -161,8 +161,10 @@ def _records(
         header, width = None, len(unheaded)
     body = data_rows(rows[start + 1 :])
     for row in body:
-        if len(row.cells) > width or not all(row.cell(columns[key]) for key in required):
-            raise FormatError(path, f"expected the columns {', '.join(columns)}", row.line)
+        empty = [key for key in required if not row.cell(columns[key])]
+        if empty or len(row.cells) > width:
+            fault = f"`{empty[0]}` is empty" if empty else "too many cells"
+            raise FormatError(path, f"{fault}; expected the columns {', '.join(columns)}", row.line)
     return columns, header, body
 
 

@@ -109,6 +109,9 @@ def test_mouse_and_keys_mix(page, index):
     press(page, "ArrowRight")
     assert stored(page)[2] == (None, 0)
     assert page.inner_text("#position").startswith("Pair 4 of")
+    page.focus("#next")
+    press(page, "Enter Enter")
+    assert page.inner_text("#position").startswith("Pair 6 of")
 
 
 def test_shortcuts_work_on_a_russian_layout(page, index):

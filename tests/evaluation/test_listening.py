@@ -227,3 +227,11 @@ def test_the_command_reports_listeners_and_what_was_left_out(tmp_path):
     text = " ".join(mirex_sim("compare", *matrices, "--labels", labels, *grades).stdout.split())
     for expected in ("Ann and Bo", f"{1 / TOTAL:.1%}", "Left out 1 grade: given twice"):
         assert expected in text
+
+
+def test_a_table_may_name_its_listeners_and_no_times(tmp_path):
+    query, candidate = POOL.pairs[0]
+    rows = [("Ann", 90), ("Ann", 90), ("Bo", 90), ("Cy", 30)]
+    text = "".join(f"{name};{query};{candidate};{fine}\n" for name, fine in rows)
+    result = scored(save(tmp_path / "all.csv", "Grader;Query;Candidate;Fine\n" + text))
+    assert (set(means(result)) - {None}, causes(result)) == ({70}, {"given twice": 1})
