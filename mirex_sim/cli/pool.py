@@ -41,9 +41,9 @@ def pool(
 
 
 def _systems(paths: list[Path], collection: str | None) -> "MatrixSources":
-    if len(paths) == 1 and paths[0].is_dir():
-        from mirex_sim.jobs.campaign.folder import finished_matrices
+    from mirex_sim.jobs.campaign.folder import finished_matrices
 
+    if len(paths) == 1 and paths[0].is_dir():
         return finished_matrices(paths[0], collection)
     if collection:
         raise typer.BadParameter("--collection goes with a campaign's folder, given by itself")

@@ -55,10 +55,16 @@ def _find_ids(ids: Sequence[str], tracks: Sequence[str]) -> dict[str, int]:
     for place, path in enumerate(paths):
         namesakes[_name_digest(path)].append(place)
     digests = {name: match.groups() for name in ids if (match := _ID.fullmatch(name))}
+    claims = Counter(of_name for of_name, _ in digests.values())
+    by_end = defaultdict(list)
+    for of_name in claims:
+        for place in namesakes[of_name]:
+            for of_end in _end_digests(paths[place]):
+                by_end[of_name, of_end].append(place)
 
     found = {}
     for name, (of_name, of_path) in digests.items():
-        places = [place for place in namesakes[of_name] if of_path in _end_digests(paths[place])]
+        places = by_end[of_name, of_path]
         if len(places) > 1:  # as `03.wav` is also the end of `live/03.wav`
             places = [place for place in places if _digest(relative[place]) == of_path] or [
                 place for place in places if _digest(_loose(relative[place])) == of_path
@@ -68,7 +74,6 @@ def _find_ids(ids: Sequence[str], tracks: Sequence[str]) -> dict[str, int]:
 
     # The file's name alone decides if no folder contradicts it: the track has none, as in a sparse
     # matrix, or all the tracks have been copied into one.
-    claims = Counter(of_name for of_name, _ in digests.values())
     by_name = {
         name: namesakes[of_name][0]
         for name, (of_name, _) in digests.items()
