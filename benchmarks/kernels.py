@@ -2,11 +2,13 @@
 
 import io
 import time
+from collections import deque
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from mirex_sim.neighbours.tiles import DISTANCES
+import scipy.fft
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
@@ -14,8 +16,9 @@ from benchmarks.measure import best_seconds, show
 from mirex_sim import Execution, load_system
 from mirex_sim._kernels import kernel
 from mirex_sim._kernels.lanes import WIDTH, fill, multiply_add, total
+from mirex_sim._runtime.startup import claim_process
 from mirex_sim.extraction.analysis import analyse
-from mirex_sim.features.frontend.fourier import batch_plan
+from mirex_sim.features.frontend.fourier import stretches
 from mirex_sim.formats import audio
 from mirex_sim.formats.matrices.writer import full_rows
 from tests.formulas import unpack
@@ -53,26 +56,39 @@ def _peak_flops() -> float:
     )
 
 
+def _show_spectra(samples: np.ndarray) -> float:
+    """Print each spectrum's time against SciPy's bare transform, and return their sum."""
+    whole = 0.0
+    for size, hop in _SPECTRA:
+        window = np.hanning(size).astype(np.float32)
+        ours = best_seconds(lambda w=window, hop=hop: deque(stretches(samples, w, hop), 0), 100)
+        frames = sliding_window_view(samples, size)[::hop] * window
+        bare = best_seconds(partial(scipy.fft.rfft, frames), 100)
+        remark = f"{bare / ours:.1f} x as fast as scipy.fft.rfft on frames already windowed"
+        show(f"a clip's magnitudes, window {size}, hop {hop}", ours, remark)
+        whole += ours
+    return whole
+
+
 @threadpool_limits.wrap(1)
 def show_kernels(clips: list[Path]) -> None:
+    """Print the times of a clip's analysis, of the pair kernels, and of writing."""
+    claim_process()  # as a worker does
     features = features_of(clips[:256], "batched")
-    samples = len(audio.load(str(clips[0]), 60).samples)
-    bare = 0.0
-    for size, hop in _SPECTRA:
-        plan = batch_plan(size)
-        bare += best_seconds(plan.execute, 500) * samples / hop / (2 * len(plan.input_array))
+    spectra = _show_spectra(audio.load(str(clips[0]), 60).samples)
     whole = best_seconds(lambda: features_of(clips[:20], "batched")) / 20
-    show("a clip, read and analysed", whole, f"{whole / bare:.1f} x its bare FFTs")
+    show("a clip, read and analysed", whole, f"{whole / spectra:.1f} x its spectra")
 
     peak = _peak_flops()
     print(f"peak: {peak / 1e9:.0f} GFLOP/s")
     for component, rows in zip(load_system().components, features, strict=True):
-        block = DISTANCES[component.distance](rows)
-        seconds = best_seconds(partial(block.against, block)) / len(rows) ** 2
-        size = len(unpack(rows[0])[0]) if component.distance == "js" else rows.shape[1]
-        operations = size**3 / 3 + 2 * size**2 if component.distance == "js" else 3 * size
+        distance, name = component.distance, component.distance.method_name()
+        block = distance.pack(distance.prepare(rows))
+        seconds = best_seconds(partial(distance.between, block, block)) / len(rows) ** 2
+        size = len(unpack(rows[0])[0]) if name == "js" else rows.shape[1]
+        operations = size**3 / 3 + 2 * size**2 if name == "js" else 3 * size
         remark = f"{operations / seconds / peak:.0%} of peak"
-        show(f"a million pairs, {component.distance} of {component.label}", 1e6 * seconds, remark)
+        show(f"a million pairs, {name} of {component.feature.label}", 1e6 * seconds, remark)
     numbers = np.random.default_rng(0).random((1000, 1000), np.float32)
     show("a million numbers as text", best_seconds(lambda: full_rows(numbers, 0)))
 
@@ -86,8 +102,8 @@ def plain_seconds(clips: list[Path], sample: int = 100) -> float:
 
     def distances() -> None:
         for component, rows in zip(load_system().components, features, strict=True):
-            if component.distance != "js":
-                cdist(rows, rows, _SCIPY_METRICS[component.distance])
+            if (name := component.distance.method_name()) != "js":
+                cdist(rows, rows, _SCIPY_METRICS[name])
                 continue
             means, covariances = map(np.array, zip(*map(unpack, rows), strict=True))
             for mean, covariance in zip(means, covariances, strict=True):

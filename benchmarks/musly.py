@@ -28,12 +28,13 @@ class Musly:
             tracks.append(self._timed("analysis", jukebox.track_from_audiodata, samples))
         return tracks
 
-    def matrix(self, tracks: list[Any]) -> np.ndarray:
+    def matrix(self, tracks: list[Any], rows: int | None = None) -> np.ndarray:
+        """The distances of the first `rows` tracks, or of all, to all."""
         jukebox = pymusly.MuslyJukebox("timbre")
         self._timed("style", jukebox.set_style, tracks[:_STYLE_TRACKS])
         known = list(zip(self._timed("style", jukebox.add_tracks, tracks), tracks, strict=True))
-        distances = np.empty((len(known), len(known)), np.float32)
-        for row, seed in enumerate(known):
+        distances = np.empty((len(known[:rows]), len(known)), np.float32)
+        for row, seed in enumerate(known[:rows]):
             distances[row] = self._timed("matrix", jukebox.compute_similarity, seed, known)
         np.fill_diagonal(distances, 0)
         return distances

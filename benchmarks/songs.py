@@ -49,10 +49,12 @@ def _extract(folder: Path, scratch: Path) -> Usage:
     return measure("extract", scratch, folder, "--jobs", 1)
 
 
-def show_songs(clips: list[Path], work: Path) -> None:
+def show_songs(clips: list[Path], work: Path, rounds: int) -> None:
+    """Print the time of extracting from MP3 and from FLAC songs."""
     for suffix in (".mp3", ".flac"):
         folder = work / f"songs{suffix}"
         songs = _build_songs(clips, folder, suffix)
-        bare, ours = medians(partial(_decode, songs), partial(_extract, folder, work / "scratch"))
+        runs = partial(_decode, songs), partial(_extract, folder, work / "scratch")
+        bare, ours = medians(*runs, rounds=rounds)
         remark = f"{ours.seconds / bare.seconds:.2f} x bare decoding and resampling"
         show(f"{_FILES} songs, 44.1 kHz stereo {suffix}, one job", ours, remark)

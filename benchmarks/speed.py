@@ -1,6 +1,6 @@
 """The whole MIREX job against Musly's, and the other things that users wait for, in one run.
 
-python -m benchmarks.speed MUSIC WORK [--clips 7000] [--only PART ...]
+python -m benchmarks.speed MUSIC WORK [--clips 7000] [--rounds 3] [--sample N] [--only PART ...]
 """
 
 import argparse
@@ -10,7 +10,9 @@ import shutil
 import statistics
 import tempfile
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import loky
 
@@ -24,82 +26,108 @@ from mirex_sim import Index
 CORES = loky.cpu_count()
 SMALL_CLIPS = 400
 TUNING_CLIPS = 1000
+NEW_CLIPS = 100
+SYSTEMS = {"ensemble": ("--mp",), "fusion": (), "neural": ()}
 
 
-def fresh_run(clips: list[Path], work: Path, *options: object, **settings: object) -> Usage:
+class Bench(NamedTuple):
+    clips: list[Path]
+    new_clips: list[Path]  # not in the collection: queries, and tracks to add
+    work: Path
+    rounds: int
+    sample: int | None  # how many clips Musly is timed on
+
+
+def fresh_run(clips: list[Path], work: Path, system: str = "ensemble", **settings: object) -> Usage:
     """With an empty scratch folder. Like Musly, it is spared the first read from the disk."""
-    shutil.rmtree(work / "scratch", ignore_errors=True)
+    shutil.rmtree(work / system, ignore_errors=True)
     for clip in clips:
         clip.read_bytes()
-    return stored_run(clips, work, *options, **settings)
+    return stored_run(clips, work, system, **settings)
 
 
-def stored_run(clips: list[Path], work: Path, *options: object, **settings: object) -> Usage:
-    tracks = write_list(work / "list.txt", clips)
-    usage = measure("run", work / "scratch", tracks, work / "out.txt", "--mp", *options, **settings)
+def stored_run(
+    clips: list[Path], work: Path, system: str = "ensemble", **settings: object
+) -> Usage:
+    """With what the system's last run stored."""
+    tracks, out = write_list(work / "list.txt", clips), work / "out.txt"
+    out.unlink(missing_ok=True)
+    usage = measure("run", work / system, tracks, out, *_options(system), **settings)
     record = json.loads((work / "out.txt.provenance.json").read_text())
     return usage._replace(stages=_listing(record["seconds"]))
 
 
-def musly_seconds(clips: list[Path]) -> dict[str, float]:
-    musly = Musly()
-    musly.matrix(musly.analyse(clips))
-    return {stage: seconds / CORES for stage, seconds in musly.seconds.items()}
+def musly_run(clips: list[Path], sample: int | None = None) -> Usage:
+    """Its time over all cores. With `sample`, that many clips and rows stand for the rest."""
+    musly, timed = Musly(), clips[:sample]
+    musly.matrix(list(islice(cycle(musly.analyse(timed)), len(clips))), rows=len(timed))
+    scales = {"analysis": len(clips) / len(timed), "style": 1, "matrix": len(clips) / len(timed)}
+    stages = {stage: musly.seconds[stage] * scale / CORES for stage, scale in scales.items()}
+    remark = f"; scaled from {len(timed):,} clips and rows" * (len(timed) < len(clips))
+    return Usage(sum(stages.values()), stages=_listing(stages) + remark)
+
+
+def _options(system: str) -> tuple[str, ...]:
+    return "--system", system, *SYSTEMS[system]
 
 
 def _listing(stages: dict[str, float]) -> str:
     return ", ".join(f"{stage} {seconds:.1f}" for stage, seconds in stages.items())
 
 
-def show_job(clips: list[Path], work: Path) -> None:
-    def show_run(title: str, usage: Usage, peer: float, whose: str) -> None:
-        show(title, usage, f"{peer / usage.seconds:.2f} x {whose}; {usage.stages}")
+def _show_against(musly: Usage, system: str, ours: Usage) -> None:
+    remark = f"{musly.seconds / ours.seconds:.2f} x Musly's speed; {ours.stages}"
+    show(" ".join([system, *SYSTEMS[system]]), ours, remark)
 
-    musly = musly_seconds(clips)
-    whole = sum(musly.values())
-    show(f"Musly, {len(clips):,} clips, over {CORES} cores", whole, _listing(musly))
-    ours, stored, alone, pinned = medians(
-        partial(fresh_run, clips, work),
-        partial(stored_run, clips, work),
-        partial(fresh_run, clips, work, "--jobs", 1),
-        partial(fresh_run, clips, work, "--jobs", 1, pinned=True),
-        rounds=5,
-    )
-    show_run("ensemble --mp", ours, whole, "Musly's speed")
-    show_run("  features stored", stored, musly["style"] + musly["matrix"], "its style and matrix")
-    # One job still stores and writes on a second core, if it finds one free.
-    for title, usage in (("  one job", alone), ("  one job, held to one core", pinned)):
-        show(title, usage, f"{CORES} jobs are {usage.seconds / ours.seconds:.2f} x as fast")
-    show_queries(clips, work)
-    show_run("fusion", fresh_run(clips, work, "--system", "fusion"), whole, "Musly's speed")
-    show_queries(clips, work, "fusion")
+
+def show_job(bench: Bench) -> None:
+    """Each system on all the clips, and then what can be done with its stored features."""
+    clips, work = bench.clips, bench.work
+    runs = [partial(fresh_run, clips, work, system) for system in SYSTEMS]
+    musly, *usages = medians(partial(musly_run, clips, bench.sample), *runs, rounds=bench.rounds)
+    show(f"Musly, {len(clips):,} clips, over {CORES} cores", musly.seconds, musly.stages)
+    for system, usage in zip(SYSTEMS, usages, strict=True):
+        _show_against(musly, system, usage)
+        _show_queries(bench, system)
+        (stored,) = medians(partial(stored_run, clips, work, system), rounds=bench.rounds)
+        show("  features stored", stored, stored.stages)
+        added = stored_run(clips + bench.new_clips, work, system)
+        remark = f"{added.seconds - stored.seconds:.1f} s more; {added.stages}"
+        show(f"  and {len(bench.new_clips)} tracks added", added, remark)
     plain = plain_seconds(clips) / CORES
-    remark = f"{plain / ours.seconds:.0f} x the time of ensemble --mp"
+    remark = f"{plain / usages[0].seconds:.0f} x the time of ensemble --mp"
     show(f"the plain way, scaled from a sample, over {CORES} cores", plain, remark)
 
 
-def show_queries(clips: list[Path], work: Path, system: str = "ensemble") -> None:
-    scratch, tracks = work / "scratch", work / "list.txt"
-    show("  similar", measure("similar", scratch, tracks, clips[0], "--mp", "--system", system))
-    index = Index(scratch, tracks, system=system, mp=True)
-    times = [best_seconds(partial(index.similar, clip), 1) for clip in clips[:50]]
+def _show_queries(bench: Bench, system: str) -> None:
+    scratch, queries = bench.work / system, bench.new_clips
+    tracks = write_list(bench.work / "list.txt", bench.clips)
+    call = partial(measure, "similar", scratch, tracks, *_options(system))
+    one, many = medians(partial(call, queries[0]), partial(call, *queries))
+    show("  similar", one)
+    show("  each further query in that call", (many.seconds - one.seconds) / (len(queries) - 1))
+    index = Index(scratch, tracks, system=system, mp=bool(SYSTEMS[system]) or None)
+    times = [best_seconds(partial(index.matches, query), 1) for query in queries]
     show("  a query in the library, median", statistics.median(times))
 
 
-def show_small(clips: list[Path], work: Path) -> None:
-    clips = clips[:SMALL_CLIPS]
-    (musly, *_), ours = medians(
-        lambda: Usage(sum(musly_seconds(clips).values())), partial(fresh_run, clips, work), rounds=5
-    )
-    show(f"Musly, {len(clips):,} clips, over {CORES} cores", musly)
-    show("ensemble --mp", ours, f"{musly / ours.seconds:.2f} x Musly's speed")
+def show_small(bench: Bench) -> None:
+    """A small job, whose fixed costs count, and the first ones after installing."""
+    clips = bench.clips[:SMALL_CLIPS]
+    run = partial(fresh_run, clips, bench.work)
+    musly, ours = medians(partial(musly_run, clips), run, rounds=max(bench.rounds, 3))
+    show(f"Musly, {len(clips):,} clips, over {CORES} cores", musly.seconds, musly.stages)
+    _show_against(musly, "ensemble", ours)
     with tempfile.TemporaryDirectory() as cache:
-        first = fresh_run(clips, work, env={**os.environ, "NUMBA_CACHE_DIR": cache})
-    show("  first run after installing", first, f"{first.seconds - ours.seconds:.1f} s more")
+        environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
+        show("  mirex-sim compile", measure("compile", env=environment))
+        first = run(env=environment)
+    show("  the first run after that", first, f"{first.seconds - ours.seconds:.1f} s more")
 
 
-def show_tuning(clips: list[Path], work: Path) -> None:
-    clips = clips[:TUNING_CLIPS]
+def show_tuning(bench: Bench) -> None:
+    """A search of the weights, against analysing its clips once."""
+    clips, work = bench.clips[:TUNING_CLIPS], bench.work
     scratch, tracks, labels = work / "scratch", write_list(work / "list.txt", clips), work / "l.csv"
     rows = (f"{clip.name},{n % 10},{n % 200}\n" for n, clip in enumerate(clips))
     labels.write_text("path,genre,artist\n" + "".join(rows))
@@ -107,7 +135,6 @@ def show_tuning(clips: list[Path], work: Path) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
         analysis = measure("extract", scratch, tracks, "--system", system)
         call = ("tune", scratch, tracks, "--labels", labels, "--out", work / "tuned.yaml", mp)
-        measure(*call, "--system", system, "--candidates", 10)  # compiles its kernels
         tuning = measure(*call, "--system", system, "--candidates", 1000)
         remark = f"{tuning.seconds / analysis.seconds:.2f} x analysing them once"
         show(f"tune {system} {mp}, {len(clips):,} clips", tuning, remark)
@@ -116,9 +143,9 @@ def show_tuning(clips: list[Path], work: Path) -> None:
 PARTS = {
     "job": show_job,
     "small": show_small,
-    "songs": show_songs,
+    "songs": lambda bench: show_songs(bench.clips, bench.work, bench.rounds),
     "tuning": show_tuning,
-    "kernels": lambda clips, _: show_kernels(clips),
+    "kernels": lambda bench: show_kernels(bench.clips),
 }
 
 
@@ -127,13 +154,15 @@ def main() -> None:
     parser.add_argument("music", type=Path, help="a folder of music to make the clips from")
     parser.add_argument("work", type=Path, help="a folder with 1.4 MB free for each clip")
     parser.add_argument("--clips", type=int, default=7000)
+    parser.add_argument("--rounds", type=int, default=3, help="runs to take the median of")
+    parser.add_argument("--sample", type=int, help="time Musly on this many clips, and scale")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     options = parser.parse_args()
-    clips = build_clips(options.music, options.work / "clips", options.clips)
-    for system in ("ensemble", "fusion"):  # compiles the kernels
-        fresh_run(clips[:20], options.work, "--system", system)
+    clips = build_clips(options.music, options.work / "clips", options.clips + NEW_CLIPS)
+    collection, new_clips = clips[:-NEW_CLIPS], clips[-NEW_CLIPS:]
+    measure("compile")
     for part in options.only:
-        PARTS[part](clips, options.work)
+        PARTS[part](Bench(collection, new_clips, options.work, options.rounds, options.sample))
         print()
 
 
