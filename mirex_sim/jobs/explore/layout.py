@@ -2,13 +2,14 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from mirex_sim.metrics import NOBODY
 
 _PERPLEXITY = 10
 # scikit-learn's t-SNE reads 3 x perplexity + 1 neighbours of a track, and expects one to spare.
 MAP_DEPTH = 3 * _PERPLEXITY + 2
-# Against scikit-learn's 1000 and 0.5, these are several times faster and look much the same.
+# Against scikit-learn's 1000 and 0.5, these save time and still part the clusters.
 _ITERATIONS = 500
 _ANGLE = 0.8
 
@@ -33,7 +34,9 @@ def lay_out(neighbours: np.ndarray) -> np.ndarray:
         angle=_ANGLE,
         random_state=0,
     )
-    places = tsne.fit_transform(_rank_graph(neighbours)).astype(float)
+    # One thread gives the same map on any number of cores, and never waits for a busy one.
+    with threadpool_limits(1):
+        places = tsne.fit_transform(_rank_graph(neighbours)).astype(float)
     return (places - places.min(axis=0)) / np.ptp(places, axis=0)
 
 

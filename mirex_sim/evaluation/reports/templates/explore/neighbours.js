@@ -43,7 +43,7 @@ function systemColumn(system, query, neighbours, systemsWith) {
     rows.length < depth && element("p.soft.small", {}, shortfall),
     save,
     listedBy(system, query),
-    element("p.source", {}, [system.file, system.nameLine].filter(Boolean).join(": ")),
+    system.file && element("p.source", {}, `${system.file}: ${system.nameLine}`),
   );
 }
 
