@@ -185,17 +185,16 @@ def supervise(request: dict[str, Any]) -> dict[str, Any]:
     alive = _end_all(family, command.pid, reaper, gently=stopped != "memory")
     output.join(_GRACE_SECONDS)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    # The kernel's record catches a peak between two samples, but starts at this process's size.
-    if (largest := usage.ru_maxrss * _MAXRSS_UNIT) > psutil.Process().memory_info().rss:
-        family.peak_bytes = max(family.peak_bytes, largest)
-    if stopped is None and family.peak_bytes > request["memory_limit"]:
+    # The kernel's record catches a peak between two samples. It starts at this process's size.
+    peak_bytes = max(family.peak_bytes, usage.ru_maxrss * _MAXRSS_UNIT)
+    if stopped is None and peak_bytes > request["memory_limit"]:
         stopped = "memory"
     return {
         "status": ended["status"],
         "stopped": stopped or ("output" if output.size > request["output_limit"] else None),
         "seconds": seconds,
         "processor_seconds": usage.ru_utime + usage.ru_stime,
-        "peak_bytes": family.peak_bytes or largest,
+        "peak_bytes": peak_bytes,
         "scratch_bytes": max(scratch_bytes, scratch(now=True)),
         "output": output.kept(),
         "output_bytes": output.size,

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.campaign.lab import Lab
+from tests.evaluation.conftest import browser, browsers, new_page  # noqa: F401
 
 
 @pytest.fixture

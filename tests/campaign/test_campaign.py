@@ -18,6 +18,7 @@ from mirex_sim.formats.matrices import read_matrix
 from mirex_sim.jobs.campaign import run_campaign
 from mirex_sim.jobs.campaign.folder import finished_matrices
 from tests.campaign.lab import GENRES, Lab, call
+from tests.evaluation.browsers import PHONE
 from tests.support import mirex_sim
 
 HOSTILE = '=1+1 <script>alert("x")</script> $a_$'
@@ -66,7 +67,7 @@ def mixed(tmp_path_factory):
         ("hang", "timed out", "time limit of 0.5 s"),
         ("truncated", "invalid", "ends after 21 of its 24 rows"),
         ("silent", "invalid", "no matrix"),
-        ("stranger", "invalid", "no single entry of the list: …/other.wav"),
+        ("stranger", "invalid", "no single entry of the list: .../other.wav"),
     ],
 )
 def test_a_failure_costs_its_own_row(mixed, name, status, cause):
@@ -122,7 +123,7 @@ def test_the_folder_names_no_path_of_the_machine(mixed):
         for secret in (lab.site.parent.name, "secret", "private music", sys.base_prefix, "/tmp/"):
             assert secret not in text, path
     log = (lab.site / runs["good"]["folder"] / "log.txt").read_text()
-    assert "working in {scratch} on jazz/jazz song 0.wav with ./entrant.py and …/os.py" in log
+    assert "working in {scratch} on jazz/jazz song 0.wav with ./entrant.py and .../os.py" in log
 
 
 @one_site
@@ -216,3 +217,27 @@ def test_other_ground_truth_and_grades(lab):
     assert "Mean FINE" in index and "90.0" in index and "Homburg" in index
     for path in lab.site.rglob("*.*"):
         assert lab.site.parent.name not in path.read_text(), path
+
+
+@one_site
+def test_the_site_in_a_browser(mixed, new_page):
+    lab, _, _ = mixed
+    page = new_page(**PHONE)
+    page.goto((lab.site / "index.html").as_uri())
+    assert page.title() == page.inner_text("h1") == HOSTILE
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    assert page.get_by_role("figure", name="Quality against run time").locator("svg").is_visible()
+    assert not page.get_by_role("heading", name="GTZAN").is_visible()
+    page.get_by_text("Show the published figures").press("Enter")
+    assert page.get_by_role("heading", name="GTZAN").is_visible()
+    page.get_by_role("link", name="The whole report").click()
+    page.wait_for_url("**/report.html")
+    assert page.inner_text("h1") == f"{HOSTILE}: small"
+
+
+@one_site
+def test_a_listening_test_is_drawn_from_it(mixed, tmp_path):
+    lab, _, _ = mixed
+    labels = lab.home / "labels.tsv"
+    drawn = mirex_sim("pool", lab.site, "--labels", labels, "--queries", 3, "--out", tmp_path / "t")
+    assert "pairs to grade" in drawn.stdout and "lacking lacks tracks" in drawn.stderr

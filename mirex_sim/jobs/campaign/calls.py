@@ -3,7 +3,7 @@
 import os
 import shlex
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -68,12 +68,12 @@ def make_calls(
     calls: Sequence[Sequence[str]], work: Workplace, *, home: Path, threads: int, limits: Limits
 ) -> Calls:
     """Run the argument lists in the folder `home`, until one of them fails."""
-    values: Mapping[str, object] = {**work.placeholders, "threads": threads}
+    values = {**work.placeholders, "threads": threads}
     environment = {**os.environ, "TMPDIR": os.fspath(work.temporary), "PWD": os.fspath(home)}
     made, left, scratch = Calls(), limits, [work.scratch, work.temporary]
     for number, call in enumerate(calls, 1):
         command = commands.filled(call, values)
-        made.log += f"$ {shlex.join(command)}\n"
+        made.log += f"$ {shlex.join(call)}\n"
         try:
             last = run_process(command, cwd=home, env=environment, limits=left, scratch=scratch)
         except OSError as error:

@@ -1,11 +1,12 @@
-"""Quality against run time. Points carry numbers; names are left to the page's own text."""
+"""Quality against run time. Points carry letters; names are left to the page's own text."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from mirex_sim.evaluation.figures import Headline
 from mirex_sim.evaluation.reports.drawing import FAINT, chart, series_colour
@@ -26,10 +27,16 @@ class Point(NamedTuple):
     value: float
     measure: Headline
 
+    @property
+    def letter(self) -> str:
+        """Its label: A to Z, and then AA to ZZ. A number would be taken for its place."""
+        rounds, index = divmod(self.position, len(ascii_uppercase))
+        return ascii_uppercase[index] * (rounds + 1)
+
 
 @chart
 def quality_against_time(points: Sequence[Point]) -> Axes:
-    """Each point with its interval, and beside it its row's number, counted from 1."""
+    """Each point with its interval and its letter."""
     axes, measure = Figure((4.4, 2.6)).subplots(), points[0].measure
     times = [max(point.seconds, _SHORTEST_SECONDS) for point in points]
     for point, seconds in zip(points, times, strict=True):
@@ -48,13 +55,13 @@ def quality_against_time(points: Sequence[Point]) -> Axes:
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     if measure.is_share:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     axes.grid(axis="y")
-    _number(axes, points, times)
+    _label(axes, points, times)
     return axes
 
 
-def _number(axes: Axes, points: Sequence[Point], times: Sequence[float]) -> None:
+def _label(axes: Axes, points: Sequence[Point], times: Sequence[float]) -> None:
     """Points that are too near for a label each share one."""
     axes.autoscale_view()
     to_shares = axes.transData + axes.transAxes.inverted()
@@ -63,10 +70,10 @@ def _number(axes: Axes, points: Sequence[Point], times: Sequence[float]) -> None
         x, y = to_shares.transform((seconds, point.value))
         near = (
             at
-            for at, numbers in labels.items()
-            if abs(at[0] - x) < _LABEL_SIZE[0] * len(numbers) and abs(at[1] - y) < _LABEL_SIZE[1]
+            for at, letters in labels.items()
+            if abs(at[0] - x) < _LABEL_SIZE[0] * len(letters) and abs(at[1] - y) < _LABEL_SIZE[1]
         )
-        labels.setdefault(next(near, (x, y)), []).append(str(point.position + 1))
-    for at, numbers in labels.items():
-        text = ", ".join(numbers)
+        labels.setdefault(next(near, (x, y)), []).append(point.letter)
+    for at, letters in labels.items():
+        text = ", ".join(letters)
         axes.annotate(text, at, (5, 4), xycoords="axes fraction", textcoords="offset points")

@@ -37,8 +37,7 @@ def filled(call: Sequence[str], values: Mapping[str, object]) -> list[str]:
 def is_ours(call: Sequence[str]) -> bool:
     """Whether the call runs this package, whose exit status 3 means "done but for some tracks"."""
     programs = {os.path.basename(word) for word in call[:2]}
-    modules = {module.partition(".")[0] for module in _modules(call)}
-    return bool(programs & {_THIS_PROGRAM, "run_mirex.sh"}) or "mirex_sim" in modules
+    return bool(programs & {_THIS_PROGRAM, "run_mirex.sh"}) or "mirex_sim" in _modules(call)
 
 
 def faults(call: Sequence[str], home: Path) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import xxhash
@@ -38,10 +38,11 @@ class Snapshot:
         self._stamps = {key: stamp(path) for key, path in self._paths.items()}
         self.digests = {key: self._digest(path) for key, path in self._paths.items()}
 
-    def written_since(self) -> set[str]:
+    def written_since(self, *, but: Iterable[str]) -> set[str]:
         """The keys of what a program has written to: what is new, has grown, or is a folder.
 
         A file that was rewritten is not among them, for someone may have edited it meanwhile.
+        Nor is what the words in `but` name.
         """
         written = set()
         for key, path in self._paths.items():
@@ -53,7 +54,7 @@ class Snapshot:
                 is_written = has_grown and _content(path, before[0]) == self.digests[key]
             if is_written:
                 written.add(key)
-        return written
+        return written - set(map(digest, but))
 
     def _digest(self, path: Path) -> str:
         return digest(*self._listing(path)) if os.path.isdir(path) else _content(path)

@@ -63,7 +63,7 @@ class Job:
             with tempfile.TemporaryDirectory(dir=workspace, ignore_cleanup_errors=True) as root:
                 record = self._call(handout.tracks(), Path(root))
             # What the program writes itself, such as its own log, is no reason to run it again.
-            written = before.written_since()
+            written = before.written_since(but=self.submission.watch)
         else:
             tracks = dict(zip(self.collection.names, self.collection.public, strict=True))
             self._clear()

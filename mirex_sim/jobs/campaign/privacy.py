@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-HIDDEN = "…"
+HIDDEN = "..."
 
 _PARTS_KEPT = 2  # a track's file and its folder, which is often its genre or album
 _LONGEST_PATH = 4096
 _SPACES_TRIED = 8
 _START = re.compile(r"~?/(?=[^\s/])|\b[A-Za-z]:[\\/](?=[^\s/])")
 _END = re.compile(r"""[\s'"`:;,()\[\]{}<>|]|\.?$""")
-_GLUED = re.compile(r"[\w./<}\]…-]")
+_GLUED = re.compile(r"[\w./<}\]-]")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ class Scrubber:
     A key of `known` is a whole path, or a folder that paths start with.
 
     >>> Scrubber({"/lab/entries": "."}).text("/lab/entries/a.py cannot read /data/old/model.bin")
-    './a.py cannot read …/model.bin'
+    './a.py cannot read .../model.bin'
     """
 
     def __init__(self, known: Mapping[str, str]) -> None:

@@ -2,13 +2,15 @@
 
 import dataclasses
 import logging
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from mirex_sim.errors import MirexError
-from mirex_sim.evaluation import Comparison, Evaluation, compare_evaluations, evaluate
+from mirex_sim.evaluation import Comparison, Evaluation, compare_evaluations, evaluate, omissions
 from mirex_sim.formats.names import match_names
 from mirex_sim.jobs.campaign import folder
 from mirex_sim.jobs.campaign.folder import Record, Status
@@ -71,7 +73,7 @@ class CampaignResults:
 def score(plan: Plan, records: Mapping[Job, Record], progress: Progress) -> CampaignResults:
     """Score the kept matrices by the ground truth as it is now."""
     runs, comparisons = [], {}
-    with progress.stage("scoring", len(records)) as advance:
+    with progress.stage("scoring", len(records)) as advance, _each_warning_once():
         for collection in plan.collections:
             scored = {}
             for job, record in records.items():
@@ -95,6 +97,22 @@ def score(plan: Plan, records: Mapping[Job, Record], progress: Progress) -> Camp
                 runs.append(_run(job, record, scrubber, systems.get(job.name)))
     tracks = {collection.name: len(collection.names) for collection in plan.collections}
     return CampaignResults(plan.settings, plan.threads, tracks, runs, comparisons)
+
+
+@contextmanager
+def _each_warning_once() -> Iterator[None]:
+    """What the ground truth leaves out is the same for every submission."""
+    times: Counter[str] = Counter()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        times[record.getMessage()] += 1
+        return times[record.getMessage()] == 1
+
+    omissions.log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        omissions.log.removeFilter(is_new)
 
 
 def _evaluate(job: Job, record: Record) -> tuple[Record, Evaluation | None]:

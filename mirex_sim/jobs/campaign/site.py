@@ -11,7 +11,7 @@ from mirex_sim.evaluation.published import published
 from mirex_sim.evaluation.reports.contents import Contents, contents
 from mirex_sim.evaluation.reports.page import render_report
 from mirex_sim.evaluation.reports.published_tables import published_table
-from mirex_sim.evaluation.reports.table import Section, Table, printable
+from mirex_sim.evaluation.reports.table import Section, printable
 from mirex_sim.evaluation.reports.text import plain, write_csv
 from mirex_sim.formats.files import remove, together, write_text
 from mirex_sim.formats.tables import guarded
@@ -25,11 +25,10 @@ class _Chapter(NamedTuple):
     """What the index says of one collection. Without a run that is done, there is no report."""
 
     name: str
-    runs: list[Run]
     report: Contents | None
-    sections: list[Section]  # the ranking first
+    ranking: list[Section]  # with the failed entries and the significance tests
     points: list[Point]
-    failures: Table | None
+    details: list[Section]
 
 
 def write_site(results: CampaignResults, site: Path) -> None:
@@ -69,37 +68,36 @@ def summary(results: CampaignResults, *, whole: bool = False) -> Contents:
         tables.overview_table(results),
         *(differences_table(results, *pair) for pair in settings.differences),
     ]
-    sections = list(map(Section, spanning))
-    if whole:
-        for chapter in (_chapter(results, collection) for collection in results.tracks):
-            sections += chapter.sections + (chapter.report.listening if chapter.report else [])
-        if failures := tables.failures_table(results.runs):
-            sections.append(Section(failures))
-    return Contents(settings.title, "", finding, [], [], [], sections, [], [], [])
+    notes, sections = [], list(map(Section, spanning))
+    for chapter in (_chapter(results, collection) for collection in results.tracks if whole):
+        sections += [*chapter.ranking, *chapter.details]
+        if report := chapter.report:
+            notes += [f"{chapter.name}: {text}" for text in (report.finding, *report.notes)]
+    return Contents(settings.title, "", finding, notes, [], [], sections, [], [], [])
 
 
 def _chapter(results: CampaignResults, collection: str) -> _Chapter:
-    runs = list(results.on(collection).values())
-    failures = tables.failures_table(runs)
+    def named(section: Section) -> Section:
+        title = f"{section.table.title}, on {collection}"
+        return section._replace(table=section.table._replace(title=title))
+
+    failures, accuracy = (
+        [Section(table)] if (table := make(results, collection)) else []
+        for make in (tables.failures_table, tables.accuracy_table)
+    )
     if collection not in results.comparisons:
-        return _Chapter(collection, runs, None, [], [], failures)
+        return _Chapter(collection, None, failures, [], [])
     report = contents(results.comparisons[collection])
     report = report._replace(title=f"{results.settings.title}: {collection}")
-    sections = [Section(tables.ranking_table(results, collection))]
-    sections += [
-        section._replace(table=section.table._replace(title=f"{section.table.title}, {collection}"))
-        for section in report.objective
-        if section.test
-    ]
-    if accuracy := tables.accuracy_table(results, collection):
-        sections.append(Section(accuracy))
+    tests = [named(section) for section in report.objective if section.test]
+    ranking = [Section(tables.ranking_table(results, collection)), *failures, *tests]
     places = results.places(collection)
     points = [
         Point(run.submission, position, run.seconds, measure.value or 0, measure)
-        for position, run in enumerate(runs)
+        for position, run in enumerate(results.on(collection).values())
         if places.get(run.submission) and run.seconds and (measure := tables.headline(run))
     ]
-    return _Chapter(collection, runs, report, sections, points, failures)
+    return _Chapter(collection, report, ranking, points, [*accuracy, *map(named, report.listening)])
 
 
 def _write_queries(run: Run, path: Path) -> None:

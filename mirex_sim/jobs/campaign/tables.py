@@ -1,6 +1,6 @@
 """The tables of a campaign: who is ahead on which collection, at what cost, and who failed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from statistics import fmean
 
 from mirex_sim.evaluation.figures import Headline
@@ -12,6 +12,7 @@ from mirex_sim.evaluation.reports.table import Cell, Number, Table, number, shar
 from mirex_sim.jobs.campaign.results import CampaignResults, Run
 from mirex_sim.jobs.campaign.units import duration, size
 
+_LACKING = "*"
 _COSTS = {
     "Time": ("seconds", duration),
     "Processor": ("processor_seconds", duration),
@@ -27,6 +28,7 @@ def headline(run: Run) -> Headline | None:
 
 def overview_table(results: CampaignResults) -> Table:
     """Systems by collections, those with the most and the best places first."""
+    submissions = results.settings.submissions
     runs = {collection: results.on(collection) for collection in results.tracks}
     places = [results.places(collection) for collection in results.tracks]
 
@@ -36,36 +38,37 @@ def overview_table(results: CampaignResults) -> Table:
         return -len(own), fmean(own or [0]), -done
 
     rows: list[list[Cell]] = [
-        [name, *_team(results, name), *(_outcome(runs[c].get(name)) for c in runs)]
-        for name in sorted(results.settings.submissions, key=standing)
+        [name, *(_outcome(runs[c].get(name)) for c in runs), submissions[name].team]
+        for name in sorted(submissions, key=standing)
     ]
     measured: dict[str, list[str]] = {}
     for collection, its_runs in runs.items():
         if first := next(filter(None, map(headline, its_runs.values())), None):
             measured.setdefault(in_sentence(first.title), []).append(collection)
     note = " ".join(f"On {', '.join(names)}: {title}." for title, names in measured.items())
-    return Table("Systems by collections", [*_name_columns(results), *runs], rows, note)
+    if any(run.missing_tracks for run in results.runs):
+        note += f" {_LACKING} It lacks tracks, and cannot be set against the others."
+    columns = ["Submission", *runs, "Team"]
+    return _without_empty_columns(Table("Systems by collections", columns, rows, note.strip()))
 
 
 def ranking_table(results: CampaignResults, collection: str) -> Table:
     """The runs that are done on a collection, best first, with what they cost."""
-    runs = [run for run in results.on(collection).values() if run.scores]
-    measures = [h.title for h in runs[0].scores.headlines.values()] if runs[0].scores else []
-    rows: list[list[Cell]] = []
-    for run in runs:
-        assert run.scores
-        figures = [_with_interval(h) for h in run.scores.headlines.values()]
-        hubness = number(run.scores.hubness[run.scores.headline_k])
-        cells: list[Cell] = [*_team(results, run.submission), *figures, hubness, *_costs(run)]
-        rows.append([run.submission, *cells, *([_lacks(run)] if _any_lacks(runs) else [])])
-    columns = [*_name_columns(results), *measures, "Hubness", *_COSTS]
+    runs, rows, measures = results.on(collection), [], []
+    for run in runs.values():
+        if scores := run.scores:
+            measures = [measure.title for measure in scores.headlines.values()]
+            figures = map(_with_interval, scores.headlines.values())
+            row: list[Cell] = [run.submission, *figures, number(scores.hubness[scores.headline_k])]
+            rows.append([*row, *_costs(run), run.team, _lacks(run)])
     note = (
         "In brackets is the 95% interval. "
         * bool(measures)
         + f"Programs ran one at a time, and were offered {counted(results.threads, 'thread')}. "
         "Memory is the peak of all of a program's processes."
     )
-    table = Table(f"Ranking on {collection}", columns + ["Note"] * _any_lacks(runs), rows, note)
+    columns = ["Submission", *measures, "Hubness", *_COSTS, "Team", "Note"]
+    table = _without_empty_columns(Table(f"Ranking on {collection}", columns, rows, note))
     return with_places(table, results.places(collection)) if measures else table
 
 
@@ -83,44 +86,36 @@ def accuracy_table(results: CampaignResults, collection: str) -> Table | None:
     )
 
 
-def failures_table(runs: Sequence[Run]) -> Table | None:
-    """Those of the runs that are not done, with the cause. None if all are."""
+def failures_table(results: CampaignResults, collection: str) -> Table | None:
+    """The runs that are not done on a collection, with the cause. None if all are."""
     rows: list[list[Cell]] = [
-        [run.submission, run.collection, run.status, _cost(run.seconds, duration), run.cause]
-        for run in runs
+        [run.submission, run.status, run.cause, _cost(run.seconds, duration), run.team]
+        for run in results.on(collection).values()
         if run.status != "done"
     ]
-    columns = ["Submission", "Collection", "Status", "After", "Cause"]
-    return Table("Failed entries", columns, rows) if rows else None
+    columns = ["Submission", "Status", "Cause", "After", "Team"]
+    table = Table(f"Failed entries on {collection}", columns, rows)
+    return _without_empty_columns(table) if rows else None
 
 
-def _name_columns(results: CampaignResults) -> list[str]:
-    return ["Submission", "Team"] if _has_teams(results) else ["Submission"]
-
-
-def _team(results: CampaignResults, name: str) -> list[str]:
-    return [results.settings.submissions[name].team] if _has_teams(results) else []
-
-
-def _has_teams(results: CampaignResults) -> bool:
-    return any(submission.team for submission in results.settings.submissions.values())
+def _without_empty_columns(table: Table) -> Table:
+    kept = [at for at in range(len(table.columns)) if any(row[at] for row in table.rows)]
+    rows = [[row[at] for at in kept] for row in table.rows]
+    return table._replace(columns=[table.columns[at] for at in kept], rows=rows)
 
 
 def _outcome(run: Run | None) -> Cell:
     if run is None:
         return "not entered"
+    mark = _LACKING if run.missing_tracks else ""
     if not (measure := headline(run)):
-        return _lacks(run) or run.status
+        return mark + run.status
     figure = headline_figure(measure, measure.value)
-    return figure._replace(text=f"({_lacks(run)}) {figure.text}") if _lacks(run) else figure
+    return figure._replace(text=mark + figure.text)
 
 
 def _lacks(run: Run) -> str:
     return f"lacks {counted(run.missing_tracks, 'track')}" if run.missing_tracks else ""
-
-
-def _any_lacks(runs: Sequence[Run]) -> bool:
-    return any(run.missing_tracks for run in runs)
 
 
 def _with_interval(measure: Headline) -> Number:
