@@ -38,5 +38,5 @@ def test_table_1_on_two_collections(tmp_path, music):
 def test_the_features_are_those_of_the_ensemble():
     submissions = read_settings("ensemble-features")[0].submissions
     alone = [entry.command[-1] for entry in submissions.values() if "--only" in entry.command]
-    assert alone == [component.label for component in load_system("ensemble").components]
+    assert alone == load_system("ensemble").labels
     assert list(submissions) == [*alone, "ensemble"]

@@ -20,7 +20,7 @@ _PACKAGE = Path(mirex_sim.__file__).parent
 def filled(call: Sequence[str], values: Mapping[str, object]) -> list[str]:
     """The arguments with these placeholders and `{python}` replaced. Other braces stay.
 
-    The program `mirex-sim` is this very installation, whatever is on the PATH.
+    The program `mirex-sim` is that of this Python, whatever is on the PATH.
 
     >>> filled(["./run", "--to={out}", "{other}"], {"out": "a b.txt"})
     ['./run', '--to=a b.txt', '{other}']

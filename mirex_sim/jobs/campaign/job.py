@@ -58,7 +58,7 @@ class Job:
 
     def run(self, handout: Handout, workspace: Path) -> Record:
         """Run it in a fresh folder under `workspace`, and keep its log, matrix and record."""
-        before, written = self._snapshot(), set()
+        job, before, written = self._digest, self._snapshot(), set()
         if self.submission.calls:
             with tempfile.TemporaryDirectory(dir=workspace, ignore_cleanup_errors=True) as root:
                 record = self._call(handout.tracks(), Path(root))
@@ -69,7 +69,7 @@ class Job:
             self._clear()
             record = self._take(self._given, tracks, self._scrubber({}), Record(status="done"))
         files = {key: value for key, value in before.digests.items() if key not in written}
-        record = replace(record, job=self._digest, files=files, conditions=self._conditions)
+        record = replace(record, job=job, files=files, conditions=self._conditions)
         folder.write_record(self.folder, record)
         return record
 
