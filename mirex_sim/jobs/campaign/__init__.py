@@ -8,10 +8,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from mirex_sim._runtime.processes import run_process
 from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.reports.table import printable
 from mirex_sim.formats.files import StrPath
-from mirex_sim.jobs.campaign import folder
+from mirex_sim.jobs.campaign import commands, folder
 from mirex_sim.jobs.campaign.folder import Record
 from mirex_sim.jobs.campaign.handouts import Excerpts, Handout
 from mirex_sim.jobs.campaign.job import Job
@@ -71,6 +72,9 @@ def run_campaign(
 def _run(
     plan: Plan, jobs: list[Job], scratch: StrPath | None, progress: Progress
 ) -> dict[Job, Record]:
+    if any(commands.is_ours(call) for job in jobs for call in job.submission.calls):
+        log.info("compiling mirex-sim's kernels if need be, so that no run is charged for that")
+        run_process(commands.filled(["mirex-sim", "compile"], {}))
     records: dict[Job, Record] = {}
     with progress.stage("submissions", len(jobs)) as advance:
         for collection, its_jobs in groupby(jobs, lambda job: job.collection):

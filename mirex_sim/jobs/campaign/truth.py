@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from mirex_sim.errors import FormatError
+from mirex_sim.evaluation.blinding import find_tracks
 from mirex_sim.formats.cliques import read_cliques
 from mirex_sim.formats.grades import read_judgments
 from mirex_sim.formats.labels import read_labels
@@ -26,7 +27,8 @@ def read_truth(
     def read(reader: Callable[[Path], pd.DataFrame], typed: str) -> pd.DataFrame:
         table = reader(path := resolve(home, typed))
         named = list(dict.fromkeys(table.filter(_TRACK_COLUMNS).to_numpy().ravel()))
-        if all(place is None for place in match_names(tracks, named)):
+        # As ground truth is matched, and as grades are, which may hold blind ids.
+        if {*match_names(tracks, named), *find_tracks(named, tracks)} <= {None}:
             examples = f"it has {some_of(named, 2)}, and the list {some_of(tracks, 2)}"
             raise FormatError(path, f"names no track of the list: {examples}")
         return table
