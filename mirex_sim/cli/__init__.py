@@ -1,38 +1,53 @@
 """The `mirex-sim` command. Each subcommand imports its work late, so that `--help` is quick."""
 
 import importlib
-import importlib.util
 import logging
 import signal
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from mirex_sim._runtime.startup import claim_process
 from mirex_sim.cli import console
 from mirex_sim.errors import MirexError
 
-app = typer.Typer(
-    help="Audio music similarity for MIREX: make, check and compare distance matrices.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
+# In the order of `--help`. Each is a function, or a group of them, in the module of its name.
+_COMMANDS = (
+    *("run", "extract", "rescale", "show-system", "similar", "export", "tune", "model", "compile"),
+    *("validate", "labels", "evaluate", "compare", "explore", "pool", "campaign", "demo"),
 )
-# Each module, with its commands, in the order of `--help`.
-_COMMANDS = {
-    "run": ("run", "extract", "rescale", "show_system"),
-    **{name: (name,) for name in ("similar", "export", "tune", "model", "compile", "validate")},
-    **{name: (name,) for name in ("labels", "evaluate", "compare", "explore", "pool")},
-    **{name: (name,) for name in ("campaign", "demo")},
-}
-for _module, _names in _COMMANDS.items():
-    if importlib.util.find_spec(f"{__name__}.{_module}"):
-        for _name in _names:
-            _command = getattr(importlib.import_module(f"{__name__}.{_module}"), _name)
-            if isinstance(_command, typer.Typer):
-                app.add_typer(_command, name=_name)
+_IN_OTHER_MODULES = {"extract": "run", "rescale": "run", "show-system": "run"}
+
+
+class _Commands(TyperGroup):
+    """Builds only the command that is called, so that none pays for the others' options."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # For a mistyped name all are built, so that Typer can suggest the nearest.
+        for name in {cmd_name} & set(_COMMANDS) or _COMMANDS:
+            module = importlib.import_module(f"{__name__}.{_IN_OTHER_MODULES.get(name, name)}")
+            command, holder = getattr(module, name.replace("-", "_")), typer.Typer()
+            if isinstance(command, typer.Typer):
+                holder.add_typer(command, name=name)
             else:
-                app.command()(_command)
+                holder.command()(command)
+            self.commands.update(typer.main.get_group(holder).commands)
+        return self.commands.get(cmd_name)
+
+
+app = typer.Typer(
+    cls=_Commands, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+)
+
+
+@app.callback()
+def _before_any_command() -> None:
+    """Audio music similarity for MIREX: make, check and compare distance matrices."""
 
 
 def main() -> None:
