@@ -1,3 +1,4 @@
+import json
 import re
 from collections import Counter
 
@@ -8,6 +9,7 @@ import soundfile
 from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.grading_folder import write_folder
 from mirex_sim.evaluation.pool import draw_pool
+from tests.campaign.lab import Lab
 from tests.evaluation.support import make_distances, make_labels, save_collection
 from tests.support import mirex_sim
 
@@ -64,3 +66,19 @@ def test_nothing_in_the_folder_names_a_track_or_a_system(music):
     for path in files:
         assert re.fullmatch(r"index\.html|\d{4}\.wav", path.name)
         assert not re.search(rb"noise|genre\d|artist\d|, \d+\.wav", path.read_bytes())
+
+
+def test_a_pool_is_drawn_from_a_campaign_and_its_grades_go_back(tmp_path):
+    lab, out = Lab(tmp_path), tmp_path / "test"
+    lab.enter("good", "sparse", "lacking", "crash")
+    lab.run()
+    mirex_sim("pool", lab.site, "--labels", lab.home / "labels.tsv", "--out", out, "--queries", 3)
+    test = json.loads(re.search(r'json">(.*?)</', (out / "index.html").read_text("utf-8"))[1])
+    rows = [",".join(test["clips"][clip]["id"] for clip in pair) for pair in test["pairs"]]
+    (lab.home / "grades.csv").write_text("".join(f"{row},62\n" for row in rows))
+
+    lab.settings["collections"]["small"]["judgments"] = "grades.csv"
+    lab.run()
+    pages = "".join(page.read_text("utf-8") for page in lab.site.rglob("*.html"))
+    assert re.search(r"good.{0,40} sparse .*are equal on mean FINE, with 62.000", pages)
+    assert "not among those scored" not in pages
