@@ -11,7 +11,7 @@ behaviour, scratch, listed, out, *counter = sys.argv[1:]
 for path in counter:
     with open(path, "a") as file:
         print(behaviour, file=file)
-with open(listed) as file:
+with open(listed, errors="surrogateescape") as file:
     tracks = file.read().splitlines()
 print("working in", scratch, "on", tracks[0], "with", __file__, "and", os.__file__)
 
@@ -54,7 +54,7 @@ if behaviour == "sparse":
 else:
     lines += [*enumerate(tracks, 1), ["Q/R", *range(1, len(tracks) + 1)]]
     lines += [[number, *row] for number, row in enumerate(rows, 1)]
-with open(out, "w") as file:
+with open(out, "w", errors="surrogateescape") as file:
     for line in lines[:-3] if behaviour == "truncated" else lines:
         print(*line, sep="\t", file=file)
 sys.exit(3 if behaviour in ("lacking", "three") else 0)

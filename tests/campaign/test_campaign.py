@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import subprocess
 import sys
@@ -241,3 +242,32 @@ def test_a_listening_test_is_drawn_from_it(mixed, tmp_path):
     labels = lab.home / "labels.tsv"
     drawn = mirex_sim("pool", lab.site, "--labels", labels, "--queries", 3, "--out", tmp_path / "t")
     assert "pairs to grade" in drawn.stdout and "lacking lacks tracks" in drawn.stderr
+
+
+@pytest.mark.parametrize("form", ["full", "sparse"])
+def test_cover_songs_have_rows_for_their_queries_only(lab, no_site, form):
+    lines = by_hand(lab, "sparse" if form == "sparse" else "good").read_text().splitlines()
+    (lab.home / "rows.txt").write_text("\n".join(lines[:-16]) + "\n")
+    works = (f"{track.name},one\n" for track in lab.tracks[:8])
+    (lab.home / "works.csv").write_text("path,work\n" + "".join(works))
+    lab.settings["collections"]["small"] = {"list": "list.txt", "cliques": "works.csv"}
+    lab.settings["submissions"]["rows"] = {"matrices": {"small": "rows.txt"}}
+    cliques = lab.run()["rows"].scores.cliques
+    assert (cliques.queries, cliques.candidates, cliques.map) == (8, 24, 1)
+
+
+def test_awkward_names_from_another_working_folder(lab, monkeypatch):
+    names = []
+    for number, track in enumerate(lab.tracks):
+        name = f"{track.parent.name}/{['=é, x', os.fsdecode(b'caf' + bytes([233]))][number % 2]}"
+        names.append(f"../private music/{name} {number % 8}.wav")
+        track.rename(lab.home / names[-1])
+    (lab.home / "list.txt").write_bytes(os.fsencode("\n".join(names)))
+    lab.settings["collections"]["small"]["labels"] = "../private music"
+    lab.enter("good", "crash")
+    monkeypatch.chdir("/")
+    monkeypatch.setenv("PYTHONUTF8", "1")
+    good = lab.run()["good"]
+    assert (good.missing_tracks, good.scores.tracks, good.scores.knn_accuracy[1]) == (0, 24, 1)
+    for path in lab.site.rglob("*.*"):
+        assert b"private" not in path.read_bytes(), path

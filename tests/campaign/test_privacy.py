@@ -21,6 +21,8 @@ from mirex_sim.jobs.campaign.privacy import Scrubber, public_names
         ('{"f": "\\/gone\\/far\\/x.py"}', '{"f": ".../x.py"}'),
         ("C:\\Users\\someone\\x.wav or ~/models/y.pt", ".../x.wav or .../y.pt"),
         ("/work/entries/a.py, /work/entries2/b.py, /work/entries", "./a.py, .../b.py, ."),
+        ("(/gone/far/My Old Music/rock/a.wav, x)", "(.../a.wav, x)"),
+        ("D:\\Some One\\x.wav", ".../x.wav"),
         ("read /music/rock/a b.wav", "read rock/a b.wav"),
     ],
 )

@@ -17,6 +17,8 @@ _LONGEST_PATH = 4096
 _SPACES_TRIED = 8
 _START = re.compile(r"~?/(?=[^\s/])|\b[A-Za-z]:[\\/](?=[^\s/])")
 _END = re.compile(r"""[\s'"`:;,()\[\]{}<>|]|\.?$""")
+# What follows a space in a path of another machine: a few more words, and then a slash.
+_MORE_FOLDERS = re.compile(r"""(?:(?: [^\s/\\:,'"]+){1,4}[/\\][^\s:,'"()]*)*""")
 _GLUED = re.compile(r"[\w./<}\]-]")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
@@ -114,6 +116,9 @@ def _unknown_start(rest: str, glued: bool) -> tuple[int, str] | None:
     ends = [match.start() for match in islice(_END.finditer(rest, 2), _SPACES_TRIED)]
     # A space or a bracket belongs to the path if the disk says so.
     path = next((rest[:end] for end in reversed(ends) if _is_here(rest[:end])), rest[: ends[0]])
+    is_open = not os.path.lexists(path) and not os.path.splitext(path)[1]
+    if is_open and (more := _MORE_FOLDERS.match(rest, len(path))):
+        path = rest[: more.end()]
     parts = re.split(r"[\\/]", path.rstrip("/"))
     if glued:  # as in -I/usr/include, but also in a web address or in rock/pop
         is_path = len(parts) > 2 and os.path.lexists("/".join(parts[:3]))
