@@ -94,7 +94,10 @@ def test_nearest_from_tiles_equals_a_stable_sort(seed, count, side):
     nearest = Nearest(count, k)
     for row in range(0, count, side):
         for column in range(row, count, side):
-            nearest.add(matrix[row : row + side, column : column + side].copy(), row, column)
+            rows, columns = slice(row, row + side), slice(column, column + side)
+            nearest.add(matrix[rows, columns], rows, columns)
+    for rows, columns in random.integers(count, size=(5, 2, side)):  # pairs that come again
+        nearest.add(matrix[np.ix_(rows, columns)], rows, columns, again=True)
     np.fill_diagonal(matrix, np.inf)
     indices, distances, _ = nearest.result()
     assert_array_equal(indices, np.argsort(matrix, kind="stable")[:, :k])

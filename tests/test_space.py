@@ -12,7 +12,7 @@ from mirex_sim.neighbours import calibration, exact
 from mirex_sim.neighbours import space as space_module
 from mirex_sim.neighbours.blocks import Block
 from mirex_sim.neighbours.calibration import Calibration
-from mirex_sim.neighbours.query import query_row
+from mirex_sim.neighbours.query import Searcher
 from mirex_sim.progress import Progress
 from mirex_sim.rescaling.local import Local
 from mirex_sim.rescaling.proximity import MutualProximity
@@ -50,9 +50,9 @@ def build(system, executor):
 
 def row_of(space, calibration, features, track):
     rows = [table[[track]] for table in features]
-    return query_row(
-        space, calibration, Block.of_features(space.layout, np.array([track]), ["q"], rows)
-    )[0]
+    query = Block.of_features(space.layout, np.array([track]), ["query"], rows)
+    searcher = Searcher(calibration.formula(space.system), space.names, space.blocks)
+    return searcher.row(query, is_member=True).distances
 
 
 @pytest.mark.parametrize("system", SAMPLED)

@@ -34,6 +34,9 @@ Mp = Annotated[
     bool | None,
     Option("--mp/--no-mp", help="Mutual Proximity.", show_default="as the system says"),
 ]
+Approximate = Annotated[
+    bool, Option("--approximate", help="Search a large collection through an index.")
+]
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", min=1, help="Cores to use.", show_default="all")
 ]

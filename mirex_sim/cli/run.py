@@ -27,6 +27,7 @@ def run(
     sparse: Annotated[
         int | None, typer.Option(min=1, metavar="K", help="Write only each track's K nearest.")
     ] = None,
+    approximate: options.Approximate = False,
     on_error: Annotated[
         Literal["skip", "fail", "pad"],
         typer.Option(help="Leave a bad track out, write nothing, or keep it far from all others."),
@@ -37,6 +38,10 @@ def run(
     timeout: options.Timeout = 60,
 ) -> None:
     """Analyse what is new in LIST and write MIREX's distance matrix."""
+    if approximate and not sparse:
+        raise typer.BadParameter(
+            "--approximate finds each track's nearest, and so needs --sparse K"
+        )
     import_lean()
     from mirex_sim import Execution
     from mirex_sim.jobs import matrices
@@ -48,6 +53,7 @@ def run(
         system=options.chosen_system(system, plugin, only),
         mp=mp,
         sparse=sparse,
+        approximate=approximate,
         on_error=on_error,
         execution=Execution(jobs=jobs, scheduler=scheduler, engine=engine, timeout=timeout),
         progress=ConsoleProgress(),
@@ -71,6 +77,7 @@ def extract(
     # Labs give both calls of the two-call form the same options.
     mp: Annotated[bool, typer.Option("--mp/--no-mp", hidden=True)] = False,
     sparse: Annotated[int | None, typer.Option(hidden=True)] = None,
+    approximate: Annotated[bool, typer.Option("--approximate", hidden=True)] = False,
     on_error: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Analyse what is new in LIST and keep its features in SCRATCH."""
@@ -78,7 +85,8 @@ def extract(
     from mirex_sim import Execution
     from mirex_sim.jobs import features
 
-    for name, value in {"--mp": mp, "--sparse": sparse, "--on-error": on_error}.items():
+    unused = {"--mp": mp, "--sparse": sparse, "--approximate": approximate, "--on-error": on_error}
+    for name, value in unused.items():
         if value:
             log.info("%s has no effect on extraction; give it when writing the matrix", name)
     execution = Execution(jobs=jobs, scheduler=scheduler, engine=engine, timeout=timeout)

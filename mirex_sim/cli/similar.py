@@ -30,6 +30,7 @@ def similar(
     plugin: options.Plugin = None,
     only: options.Only = None,
     mp: options.Mp = None,
+    approximate: options.Approximate = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     as_m3u: Annotated[bool, typer.Option("--m3u", help="Print a playlist.")] = False,
     jobs: options.Jobs = None,
@@ -46,6 +47,7 @@ def similar(
         tracks,
         system=options.chosen_system(system, plugin, only),
         mp=mp,
+        approximate=approximate,
         execution=execution,
         progress=ConsoleProgress(),
     )

@@ -47,10 +47,6 @@ class Distance(Method):
         """A block of prepared rows, in the form that `between` takes."""
         return prepared
 
-    def points(self, prepared: np.ndarray) -> np.ndarray | None:
-        """Coordinates, (tracks, any), in which near tracks lie near, for an approximate search."""
-        return None
-
 
 class FunctionDistance(Distance):
     """A plain function of two tables."""

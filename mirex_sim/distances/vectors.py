@@ -33,9 +33,6 @@ class L1(Distance):
     def within(self, rows: _Packed) -> np.ndarray:
         return self._tile(rows, rows, upper=True)
 
-    def points(self, prepared: np.ndarray) -> np.ndarray:
-        return prepared
-
     def _tile(self, rows: _Packed, columns: _Packed, *, upper: bool) -> np.ndarray:
         if (length := rows.panels.shape[1]) != columns.panels.shape[1]:
             raise ValueError(f"rows of {length} and of {columns.panels.shape[1]} values")

@@ -24,11 +24,12 @@ class Outcome(NamedTuple):
     listed: int
     analysed: int  # the rest were stored, or failed
     failures: dict[str, str]  # each failed track's cause
+    recall: float | None = None  # the share of the exact lists that an approximate run found
 
     @classmethod
-    def of(cls, collection: Collection) -> "Outcome":
+    def of(cls, collection: Collection, recall: float | None = None) -> "Outcome":
         """The counts of a collection."""
-        return cls(len(collection.entries), collection.analysed, collection.failures)
+        return cls(len(collection.entries), collection.analysed, collection.failures, recall)
 
 
 class Export(NamedTuple):

@@ -1,5 +1,6 @@
 """The main job: a list of tracks to their distances."""
 
+import logging
 import os
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -14,7 +15,9 @@ from mirex_sim.formats.matrices.writer import check_names
 from mirex_sim.jobs import provenance
 from mirex_sim.jobs.features import Outcome
 from mirex_sim.jobs.output import PADDED, MatrixOutput, is_npz
-from mirex_sim.jobs.stages import check_outputs, check_rescalers, keep_calibration, opened
+from mirex_sim.jobs.stages import Learnt, check_outputs, check_rescalers, opened
+from mirex_sim.neighbours.approximate import approximate_lists
+from mirex_sim.neighbours.cells import check_faiss
 from mirex_sim.neighbours.exact import full_matrix, top_lists
 from mirex_sim.progress import Progress
 from mirex_sim.systems import System
@@ -22,6 +25,8 @@ from mirex_sim.systems.loader import load_system
 
 if TYPE_CHECKING:
     import pandas as pd
+
+log = logging.getLogger(__name__)
 
 OnError = Literal["skip", "fail", "pad"]
 
@@ -37,6 +42,7 @@ def run(
     system: System | StrPath = "ensemble",
     mp: bool | None = None,
     sparse: int | None = None,
+    approximate: bool = False,
     on_error: OnError = "skip",
     execution: Execution = Execution(),
     progress: Progress | None = None,
@@ -51,6 +57,8 @@ def run(
         system: A packaged system's name, a system file, or a `System`.
         mp: Turns Mutual Proximity on or off, whatever the system says.
         sparse: Write only this many of each track's nearest.
+        approximate: With `sparse`, compare only the pairs that an index proposes. A neighbour may
+            be missed, and `Outcome.recall` says how many were found.
         on_error: Whether a track that cannot be analysed is left out, stops the job, or is kept
             far from all others.
         execution: How and where the work is done.
@@ -62,6 +70,10 @@ def run(
         raise MirexError(f"sparse must be a whole number from 1 up, not {sparse!r}")
     if sparse and is_npz(out):
         raise MirexError(f"{out}: an .npz holds a full matrix; with `sparse=`, name a text file")
+    if approximate and not sparse:
+        raise MirexError("`approximate=True` finds each track's nearest, and so needs `sparse=`")
+    if approximate:
+        check_faiss()
     progress = progress or Progress()
     chosen, entries = load_system(system, mp=mp), listed(tracks)
     failures_path, provenance_path = (f"{out}{end}" for end in (FAILURES_SUFFIX, PROVENANCE_SUFFIX))
@@ -72,15 +84,24 @@ def run(
         entries,
         system,
     )
-    check_rescalers(chosen, len(entries), sparse=sparse is not None)
+    check_rescalers(chosen, len(entries), option="sparse" if sparse else None)
     capacity.check_output_size(out, len(entries), sparse)
     if not is_npz(out):
         check_names([entry.name for entry in entries], sparse=sparse is not None)
 
-    job = opened(scratch, entries, chosen, execution, progress, strict=on_error == "fail")
+    job = opened(
+        scratch,
+        entries,
+        chosen,
+        execution,
+        progress,
+        strict=on_error == "fail",
+        regrouped=approximate,
+    )
     with together(), job as (collection, space):
-        collection.features.clear()  # the space has its own copy
-        remarks = [execution.engine] * (execution.engine != "batched")
+        remarks = [execution.engine] * (execution.engine != "batched") + [
+            "approximate"
+        ] * approximate
         sources = _sources(collection)
         kept = np.flatnonzero((sources != PADDED) | (on_error == "pad"))
         output = MatrixOutput(
@@ -90,23 +111,30 @@ def run(
             space.local,
             progress,
         )
+        index, recall = None, None
         if sparse is None:
             matrix, calibration = full_matrix(space)
             output.write_full(matrix, out)
         else:
-            lists, calibration = top_lists(space, sparse)
+            if approximate:
+                lists, calibration, index, recall = approximate_lists(space, sparse)
+                log.info("approximate: %s", recall.describe(sparse))
+            else:
+                lists, calibration = top_lists(space, sparse)
+            space.clear()
             with replacing(out) as file:
                 output.write_sparse(sparse, lists, file)
-        keep_calibration(scratch, collection, chosen, calibration)
+        Learnt(scratch, collection, chosen).keep(calibration, index)
         _write_failures(failures_path, collection.failures)
         call = {
             "list": os.fspath(tracks) if isinstance(tracks, str | os.PathLike) else None,
             "sparse": sparse and int(sparse),
+            "approximate": approximate,
             "on_error": on_error,
         }
-        record = provenance.record(call, chosen, execution, collection, progress.seconds)
+        record = provenance.record(call, chosen, execution, collection, progress.seconds, recall)
         write_text(provenance_path, record)
-    return Outcome.of(collection)
+    return Outcome.of(collection, recall.share if recall else None)
 
 
 def distance_matrix(
@@ -128,11 +156,10 @@ def distance_matrix(
     system, entries = load_system(system, mp=mp), listed(tracks)
     way_out = "write a file with `sparse=100`"
     capacity.check_memory("the table", len(entries), 8 * len(entries), way_out)
-    check_rescalers(system, len(entries), sparse=False)
+    check_rescalers(system, len(entries))
     with opened(scratch, entries, system, execution, progress or Progress()) as (collection, space):
-        collection.features.clear()
         matrix, calibration = full_matrix(space)
-    keep_calibration(scratch, collection, system, calibration)
+    Learnt(scratch, collection, system).keep(calibration)
     order = np.argsort(collection.listed_at)
     names = [space.names[at] for at in order]
     table = pd.DataFrame(matrix[np.ix_(order, order)], names, names, copy=False)

@@ -13,11 +13,12 @@ from mirex_sim.extraction.analysis import digest, fingerprint
 from mirex_sim.extraction.collection import Collection
 from mirex_sim.extraction.execution import Execution
 from mirex_sim.features.frontend.algorithms import essentia_version
+from mirex_sim.neighbours.approximate import Recall
 from mirex_sim.plugins.digests import code_digest
 from mirex_sim.systems import System
 from mirex_sim.systems.loader import to_fields
 
-_LIBRARIES = ("numpy", "scipy", "numba", "soundfile", "soxr", "av", "onnxruntime")
+_LIBRARIES = ("numpy", "scipy", "numba", "soundfile", "soxr", "av", "onnxruntime", "faiss-cpu")
 
 
 def record(
@@ -26,6 +27,7 @@ def record(
     execution: Execution,
     collection: Collection,
     seconds: dict[str, float],
+    recall: Recall | None,
 ) -> str:
     """The JSON text. `call` has the job's own arguments, and `seconds` each stage's time."""
     features = zip(system.labels, (part.feature for part in system.components), strict=True)
@@ -52,6 +54,7 @@ def record(
             "failed": len(collection.failures),
             "digest": f"{digest(collection.identities.data) % 2**64:016x}",
         },
+        "recall": recall and recall._asdict(),
         "seconds": {stage: round(spent, 3) for stage, spent in seconds.items()},
     }
     return json.dumps(contents, indent=2) + "\n"

@@ -14,10 +14,13 @@ from mirex_sim.extraction.execution import Execution
 from mirex_sim.formats import audio
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.lists import locate
-from mirex_sim.jobs.stages import check_rescalers, keep_calibration, kept_calibration
-from mirex_sim.neighbours.blocks import Block
+from mirex_sim.jobs.stages import Learnt, check_rescalers
+from mirex_sim.neighbours import shortlists
+from mirex_sim.neighbours.approximate import SMALLEST_INDEXED
+from mirex_sim.neighbours.blocks import Block, Layout
 from mirex_sim.neighbours.calibration import calibrate
-from mirex_sim.neighbours.query import query_row
+from mirex_sim.neighbours.cells import check_faiss
+from mirex_sim.neighbours.query import CellSearcher, Searcher
 from mirex_sim.neighbours.space import Space
 from mirex_sim.progress import Progress
 from mirex_sim.systems import System
@@ -41,7 +44,8 @@ class Match(NamedTuple):
 class Index:
     """A collection held ready for queries. Tracks that are not yet stored are analysed first.
 
-    The arguments are those of `run`.
+    The arguments are those of `run`. With `approximate`, a large collection is searched through
+    the index that `run` stored, or that is built now.
 
     Attributes:
         system: The system whose distances it gives.
@@ -55,22 +59,22 @@ class Index:
         *,
         system: System | StrPath = "ensemble",
         mp: bool | None = None,
+        approximate: bool = False,
         execution: Execution = Execution(),
         progress: Progress | None = None,
     ) -> None:
         self.system = system = load_system(system, mp=mp)
         entries, progress = listed(tracks), progress or Progress()
-        check_rescalers(system, len(entries), sparse=False)
+        check_rescalers(system, len(entries), option="approximate" if approximate else None)
+        if approximate:
+            check_faiss()
         with execution.executor() as executor:
             collection = gather(scratch, entries, system, execution, executor, progress)
         self._collection, self.failures = collection, collection.failures
+        is_indexed = approximate and len(collection.identities) >= SMALLEST_INDEXED
         with Executor(execution.jobs) as local:
-            rows = (collection.identities, collection.names, collection.features)
-            self._space = Space(system, *rows, executor=local, local=local, progress=progress)
-            kept = kept_calibration(scratch, collection, system)
-            self._calibration = kept or calibrate(self._space)
-        if not kept:
-            keep_calibration(scratch, collection, system, self._calibration)
+            learnt = Learnt(scratch, collection, system)
+            self._layout, self._searcher = self._open(learnt, local, progress, is_indexed)
 
     def similar(self, query: StrPath, k: int = 10) -> "pd.DataFrame":
         """`matches` as a table, indexed by rank from 1.
@@ -93,22 +97,42 @@ class Index:
             identity, rows = self._describe(path)
         except AudioError as error:
             raise AudioError(f"{query}: {error}") from error
-        space, collection = self._space, self._collection
-        tables = [row[None] for row in rows]
-        block = Block.of_features(space.layout, np.array([identity]), [path], tables)
-        distances, terms = query_row(space, self._calibration, block)
+        collection, tables = self._collection, [row[None] for row in rows]
+        block = Block.of_features(self._layout, np.array([identity]), [path], tables)
+        is_member = identity in collection.identities
+        tracks, distances, terms = self._searcher.row(block, is_member=is_member)
 
-        twins = np.flatnonzero(space.identities == identity)
-        entries = [collection.entries[at] for at in collection.listed_at[twins]]
-        itself = twins[[_same_place(entry.path, path) for entry in entries]]
-        order = np.argsort(distances, kind="stable")[: k + len(itself)]
-        matches = []
-        for at in order[~np.isin(order, itself)][:k]:
-            shares = (terms[:, at] / (terms[:, at].sum() or 1)).tolist()
-            labelled = dict(zip(self.system.labels, shares, strict=True))
-            entry = collection.entries[collection.listed_at[at]]
-            matches.append(Match(entry.name, entry.path, float(distances[at]), labelled))
+        matches: list[Match] = []
+        for at in np.argsort(distances, kind="stable"):
+            name, place = collection.entries[collection.listed_at[tracks[at]]]
+            if distances[at] or not _same_place(place, path):
+                shares = (terms[:, at] / (terms[:, at].sum() or 1)).tolist()
+                labelled = dict(zip(self.system.labels, shares, strict=True))
+                matches.append(Match(name, place, float(distances[at]), labelled))
+            if len(matches) == k:
+                break
         return matches
+
+    def _open(
+        self, learnt: Learnt, local: Executor, progress: Progress, is_indexed: bool
+    ) -> tuple[Layout, Searcher]:
+        system, collection = self.system, self._collection
+        tracks = (collection.identities, collection.names, collection.features)
+        calibration, index = learnt.calibration(), learnt.index() if is_indexed else None
+        if calibration and index:  # then only the cells that are searched need be laid out
+            layout = Layout.fit(system, collection.features)
+            return layout, CellSearcher(calibration.formula(system), index, layout, *tracks)
+        space = Space(
+            system, *tracks, executor=local, local=local, progress=progress, regrouped=is_indexed
+        )
+        if not calibration:
+            learnt.keep(calibration := calibrate(space))
+        formula = calibration.formula(system)
+        if not is_indexed:
+            return space.layout, Searcher(formula, space.names, space.blocks)
+        index, _, _ = shortlists.build(space, formula, 1)
+        learnt.keep(calibration, index)
+        return space.layout, CellSearcher(formula, index, space.layout, *tracks)
 
     def _describe(self, path: str) -> tuple[int, list[np.ndarray]]:
         """A file's identity, and its row for each component."""

@@ -17,6 +17,7 @@ from mirex_sim.formats.files import StrPath, check_output
 from mirex_sim.formats.kinds import OutputKind
 from mirex_sim.formats.lists import Entry
 from mirex_sim.neighbours.calibration import Calibration
+from mirex_sim.neighbours.shortlists import Shortlists
 from mirex_sim.neighbours.space import Space
 from mirex_sim.plugins.digests import code_digest
 from mirex_sim.progress import Progress
@@ -51,15 +52,18 @@ def check_outputs(
         check_output(path, chain(inputs, (entry.path for entry in entries)), kind=kind)
 
 
-def check_rescalers(system: System, tracks: int, *, sparse: bool) -> None:
-    """Refuse, before any analysis, rescalers that need more distances than the job can hold."""
+def check_rescalers(system: System, tracks: int, *, option: str | None = None) -> None:
+    """Refuse, before any analysis, rescalers that need more distances than the job can hold.
+
+    `option` is the argument, if any, that keeps the job from computing the whole matrix.
+    """
     rescalers = filter(None, [*system.component_rescalers, system.rescaler])
     unsampled = [rescaler.method_name() for rescaler in rescalers if rescaler.sample is None]
     way_out = "use `mp` or `local`, which need only a sample"
-    if unsampled and sparse:
+    if unsampled and option:
         raise MirexError(
             f"the rescaler {unsampled[0]} needs all of each track's distances, so it does not work "
-            f"with `sparse=`; write the full matrix, or {way_out}"
+            f"with `{option}=`; leave that out, or {way_out}"
         )
     if unsampled:  # the matrix, each fit, and the pieces of the one that is being made
         row_bytes = 4 * tracks * (len(unsampled) + 2)
@@ -75,33 +79,44 @@ def opened(
     progress: Progress,
     *,
     strict: bool = False,
+    regrouped: bool = False,
 ) -> Iterator[tuple[Collection, Space]]:
     """The tracks' features, analysed where need be, and their space, while its executors run."""
     with Executor(execution.jobs) as local, execution.executor() as executor:
         collection = gather(scratch, entries, system, execution, executor, progress, strict=strict)
         tracks = (collection.identities, collection.names, collection.features)
-        yield collection, Space(system, *tracks, executor=executor, local=local, progress=progress)
+        space = Space(
+            system, *tracks, executor=executor, local=local, progress=progress, regrouped=regrouped
+        )
+        collection.features.clear()  # the space has its own copy
+        yield collection, space
 
 
-def keep_calibration(
-    scratch: StrPath, collection: Collection, system: System, calibration: Calibration
-) -> None:
-    """Store it for later queries by example, if the store can."""
-    arrays = calibration.to_arrays()
-    if sum(array.nbytes for array in arrays.values()) <= _MAX_KEPT_BYTES:
-        try_keeping_calibration(scratch, calibration_key(collection, system), arrays)
+class Learnt:
+    """What a system has learnt of a collection, kept in the store for later queries by example."""
+
+    def __init__(self, scratch: StrPath, collection: Collection, system: System) -> None:
+        self._scratch, self._key = scratch, _key(collection, system)
+
+    def keep(self, calibration: Calibration, index: Shortlists | None = None) -> None:
+        """Store them, if the store can."""
+        for kind, learnt in (("calibration", calibration), ("index", index)):
+            arrays = learnt.to_arrays() if learnt else {}
+            if 0 < sum(array.nbytes for array in arrays.values()) <= _MAX_KEPT_BYTES:
+                try_keeping_calibration(self._scratch, f"{kind} {self._key}", arrays)
+
+    def calibration(self) -> Calibration | None:
+        """The one that was kept for the same tracks and system."""
+        arrays = stored_calibration(self._scratch, f"calibration {self._key}")
+        return Calibration.from_arrays(arrays) if arrays else None
+
+    def index(self) -> Shortlists | None:
+        """The approximate index that was kept for the same tracks and system."""
+        arrays = stored_calibration(self._scratch, f"index {self._key}")
+        return Shortlists.from_arrays(arrays) if arrays else None
 
 
-def kept_calibration(
-    scratch: StrPath, collection: Collection, system: System
-) -> Calibration | None:
-    """What `keep_calibration` stored for the same tracks and system."""
-    arrays = stored_calibration(scratch, calibration_key(collection, system))
-    return Calibration.from_arrays(arrays) if arrays else None
-
-
-def calibration_key(collection: Collection, system: System) -> str:
-    """Tells apart all that a calibration depends on."""
+def _key(collection: Collection, system: System) -> str:
     code = [(method.revision, code_digest(method)) for method in system.methods]
     settings = [__version__, to_fields(system), code, collection.recipe.feature_keys()]
     return f"{digest(ascii(settings).encode())} {digest(collection.identities.data)}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,19 @@ from mirex_sim.systems import System
 
 # The sample that a distance learns from.
 FITTED_TRACKS = 8192  # so that a collection of MIREX's size is whole
+
+
+class Names(Sequence[str]):
+    """Some of a collection's names, not copied: only an error reads any."""
+
+    def __init__(self, names: Sequence[str], places: np.ndarray) -> None:
+        self._names, self._places = names, places
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._names[self._places[place]]
 
 
 @dataclass(frozen=True)

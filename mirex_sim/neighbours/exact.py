@@ -29,16 +29,19 @@ def full_matrix(space: Space) -> tuple[np.ndarray, Calibration]:
     return matrix, calibration
 
 
-def top_lists(space: Space, k: int) -> tuple[TopLists, Calibration]:
+def top_lists(
+    space: Space, k: int, calibration: Calibration | None = None
+) -> tuple[TopLists, Calibration]:
     """Each track's k nearest others, and what was learnt on the way."""
     nearest, rescaler = Nearest(space.size, k), space.system.rescaler
-    if rescaler and space.size <= (rescaler.sample or space.size):  # its fit needs the matrix
+    # Fitting the rescaler to so few tracks takes the whole matrix anyway.
+    if not calibration and rescaler and space.size <= (rescaler.sample or space.size):
         matrix, calibration = full_matrix(space)
-        nearest.add(matrix, 0, 0)
+        nearest.add(matrix, slice(None), slice(None))
     else:
-        calibration = calibrate(space)
+        calibration = calibration or calibrate(space)
         for rows, columns, tile in space.tiles(calibration.formula(space.system), "distances"):
-            nearest.add(tile, rows.start, columns.start)
+            nearest.add(tile, rows, columns)
     return nearest.result(), calibration
 
 

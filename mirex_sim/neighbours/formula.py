@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mirex_sim._runtime.spans import Places
 from mirex_sim.neighbours.blocks import Block
 from mirex_sim.plugins.shipping import Parcel
-from mirex_sim.rescaling.fitting import Fit, Tracks
+from mirex_sim.rescaling.fitting import Fit
 
 
 class Term(NamedTuple):
@@ -26,7 +27,7 @@ class Formula(Parcel):
     terms: tuple[Term, ...]
     fit: Fit | None = None
 
-    def at(self, rows: Tracks, columns: Tracks) -> "Formula":
+    def at(self, rows: Places, columns: Places) -> "Formula":
         """The formula for the tile of these tracks."""
         terms = (term._replace(fit=term.fit and term.fit.at(rows, columns)) for term in self.terms)
         return Formula(tuple(terms), self.fit and self.fit.at(rows, columns))

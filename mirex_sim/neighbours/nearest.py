@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mirex_sim._kernels import inlined, kernel
+from mirex_sim._runtime.spans import Places
 
 _EMPTY = np.iinfo(np.int64).max
+_RUN = 64
 
 
 class TopLists(NamedTuple):
@@ -24,18 +26,26 @@ class Nearest:
         # A max-heap a track, of distance and index packed so that they compare as one number.
         self._heaps = np.full((tracks, min(k, tracks - 1)), _EMPTY)
         self._worst = np.full(tracks, _EMPTY)
+        self._tracks = np.arange(tracks)
         self._largest = 0.0
 
-    def add(self, tile: np.ndarray, first_row: int, first_column: int) -> None:
-        """Take in a tile on or above the diagonal of a symmetric matrix."""
-        ends = (first_row + tile.shape[0], first_column + tile.shape[1])
-        if tile.dtype != np.float32 or max(ends) > len(self._heaps):
-            raise ValueError(
-                f"a {tile.dtype} tile that ends at {ends}, of {len(self._heaps)} tracks"
-            )
+    def add(self, tile: np.ndarray, rows: Places, columns: Places, *, again: bool = False) -> None:
+        """Take in a float32 tile of a symmetric matrix, for its rows' and its columns' tracks.
+
+        Only pairs above the matrix's diagonal count, unless `again` says that a pair may come
+        either way round, and more than once.
+        """
+        rows, columns = self._tracks[rows], self._tracks[columns]
+        if tile.dtype != np.float32 or tile.shape != (len(rows), len(columns)):
+            raise ValueError(f"{tile.dtype} {tile.shape} for {len(rows)} by {len(columns)} tracks")
         self._largest = max(self._largest, float(tile.max()))
         if self._heaps.size:
-            _add(self._heaps, self._worst, tile.view(np.int32), first_row, first_column)
+            bits = np.ascontiguousarray(tile).view(np.int32)  # floats from 0 up order as their bits
+            _add(self._heaps, self._worst, bits, rows, columns, again)
+
+    def unfilled(self) -> np.ndarray:
+        """The tracks that have fewer than k candidates."""
+        return np.flatnonzero(self._worst == _EMPTY)
 
     def result(self) -> TopLists:
         """The lists, after which no tile may be added."""
@@ -59,16 +69,37 @@ def _replace_worst(heap: np.ndarray, key: int) -> int:
     return heap[0]
 
 
+@inlined
+def _offer(heaps: np.ndarray, worst: np.ndarray, x: int, y: int, bits: int, again: bool) -> None:
+    key = np.int64(bits) << 32 | y
+    if key < worst[x]:
+        held = False
+        for place in range(heaps.shape[1] * again):
+            held |= np.int32(heaps[x, place]) == y
+        if not held:
+            worst[x] = _replace_worst(heaps[x], key)
+
+
 @kernel
 def _add(
-    heaps: np.ndarray, worst: np.ndarray, bits: np.ndarray, first_row: int, first_column: int
+    heaps: np.ndarray,
+    worst: np.ndarray,
+    bits: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    again: bool,
 ) -> None:
-    for row in range(bits.shape[0]):
-        x = first_row + row
-        for column in range(max(x + 1 - first_column, 0), bits.shape[1]):
-            y = first_column + column
-            distance = np.int64(bits[row, column]) << 32  # floats from 0 up order as their bits
-            if distance | y < worst[x]:
-                worst[x] = _replace_worst(heaps[x], distance | y)
-            if distance | x < worst[y]:
-                worst[y] = _replace_worst(heaps[y], distance | x)
+    limits = (worst[columns] >> 32).astype(np.int32)
+    for row, x in enumerate(rows):
+        for start in range(0, len(columns), _RUN):
+            run, run_limits = bits[row, start : start + _RUN], limits[start : start + _RUN]
+            # Few pairs are near enough for either list, and this test of a run is vectorised.
+            limit, is_near = np.int32(worst[x] >> 32), False
+            for at in range(len(run)):
+                is_near |= run[at] <= max(limit, run_limits[at])
+            for at in range(len(run) * is_near):
+                y = columns[start + at]
+                if run[at] <= max(limit, run_limits[at]) and (y > x or (again and y < x)):
+                    _offer(heaps, worst, x, y, run[at], again)
+                    _offer(heaps, worst, y, x, run[at], again)
+                    run_limits[at] = worst[y] >> 32

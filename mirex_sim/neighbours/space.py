@@ -1,12 +1,12 @@
 """A collection laid out in blocks, and the running of a formula over their tiles."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from mirex_sim._runtime.executors import Executor
-from mirex_sim._runtime.spans import spans
-from mirex_sim.neighbours.blocks import Block, Layout
+from mirex_sim._runtime.spans import Places, spans
+from mirex_sim.neighbours.blocks import Block, Layout, Names
 from mirex_sim.neighbours.formula import Formula
 from mirex_sim.progress import Progress
 from mirex_sim.systems import System
@@ -19,7 +19,8 @@ class Space:
 
     Tracks come sorted by identity, a hash. The first so many are therefore a random sample, and the
     same one whatever the list's order. `executor` runs the tiles, and `local` any work on arrays
-    that this machine holds.
+    that this machine holds. With `regrouped`, any tracks can be made a `block`, at twice the
+    memory.
     """
 
     def __init__(
@@ -32,21 +33,37 @@ class Space:
         executor: Executor,
         local: Executor,
         progress: Progress,
+        regrouped: bool = False,
     ) -> None:
         self.system, self.identities, self.names = system, identities, names
         self.executor, self.local, self.progress = executor, local, progress
         self.size = len(identities)
         self.spans = spans(self.size, BLOCK_TRACKS)
         self.blocks: list[Block] = []
+        self._prepared: list[np.ndarray] = []
         with progress.stage("layout", len(self.spans)) as advance:
-            self.layout = Layout.fit(system, features)
+            self.layout = layout = Layout.fit(system, features)
+            make: Callable[..., Block] = Block.of_features
+            if regrouped:
+                features, make = self._prepare(features), Block
+            shared = executor.share(layout)
             calls = (
-                (self.layout, identities[span], names[span], [rows[span] for rows in features])
+                (shared, identities[span], names[span], [rows[span] for rows in features])
                 for span in self.spans
             )
-            for block in executor.keep(Block.of_features, calls):
+            for block in executor.keep(make, calls):
                 self.blocks.append(block)
                 advance(1)
+
+    def block(self, tracks: Places) -> Block:
+        """Any tracks of a space that is `regrouped`, as a block on this machine."""
+        names = self.names[tracks] if isinstance(tracks, slice) else Names(self.names, tracks)
+        prepared = [rows[tracks] for rows in self._prepared]
+        return Block(self.layout, self.identities[tracks], names, prepared)
+
+    def clear(self) -> None:
+        """Free the blocks' memory, once no more distances are needed."""
+        self.blocks, self._prepared = [], []
 
     def blocks_holding(self, tracks: int | None) -> int:
         """How many blocks the first so many tracks, or all, lie in."""
@@ -80,6 +97,17 @@ class Space:
             whole[rows, columns] = tile
             whole[columns, rows] = tile.T
         return whole
+
+    def _prepare(self, features: Sequence[np.ndarray]) -> list[np.ndarray]:
+        calls = ((self.names[span], [rows[span] for rows in features]) for span in self.spans)
+        for span, pieces in zip(
+            self.spans, self.local.map(self.layout.prepare, calls), strict=True
+        ):
+            if not self._prepared:
+                self._prepared = [np.empty((self.size, *x.shape[1:]), x.dtype) for x in pieces]
+            for table, piece in zip(self._prepared, pieces, strict=True):
+                table[span] = piece
+        return self._prepared
 
 
 def strip(formula: Formula, rows: Block, *columns: Block) -> np.ndarray:

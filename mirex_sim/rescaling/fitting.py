@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mirex_sim._runtime.spans import spans
+from mirex_sim._runtime.spans import Places, spans
 from mirex_sim.distances.checks import checked
 from mirex_sim.plugins.method import PluginError, blaming
 from mirex_sim.rescaling import Rescaler
 
-Tracks = slice | np.ndarray
 StarMap = Callable[[Callable[..., Any], Iterable[Iterable[Any]]], Iterator[Any]]
 
 _STRIP_TRACKS = 64  # so that a strip of rows stays in the processor's cache
@@ -24,7 +23,7 @@ class Fit(NamedTuple):
     rows: np.ndarray
     columns: np.ndarray
 
-    def at(self, rows: Tracks, columns: Tracks) -> "Fit":
+    def at(self, rows: Places, columns: Places) -> "Fit":
         """The same for a part of the tile."""
         return Fit(self.rescaler, self.rows[rows], self.columns[columns])
 
