@@ -25,7 +25,7 @@ from mirex_sim.plugins.shipping import Parcel
 # Raise it when the front end changes values, so that stored ones are not served stale.
 REVISION = 1
 
-# Essentia's algorithms and the front end's buffers belong to the process.
+# Essentia's algorithms belong to the process.
 _ONE_AT_A_TIME = threading.Lock()
 # The features that this process has set up, by their keys: those of the latest recipe.
 _set_up: dict[str, Feature] = {}

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mirex_sim._runtime.spans import spans
 from mirex_sim.neighbours.blocks import Block
@@ -47,6 +48,7 @@ class Shortlists:
         return cls(projection, cells, arrays["cell_of"], int(arrays["query_cells"]))
 
 
+@threadpool_limits.wrap(1, "blas")  # so that the number of cores changes no rounding
 def build(space: Space, formula: Formula, k: int) -> tuple[Shortlists, np.ndarray, int]:
     """The index, each track's coordinates, and how many cells each must search for its k nearest
     when all tracks search, and a pair that either side finds serves both."""
