@@ -97,6 +97,12 @@ def test_joined_files(tmp_path, capfd, encode, suffix, first, second):
     check(tmp_path / f"a.{suffix}", encode(suffix, first) + encode(suffix, second, 1), capfd)
 
 
+def test_joined_mp3s_start_at_the_very_sample(tmp_path, encode):
+    (path := tmp_path / "a.mp3").write_bytes(encode("mp3", "-ar 22050 -ac 1") * 2)
+    played = np.frombuffer(ffmpeg("-i", path, "-t", 1, "-f", "f32le", "-"), "<f4")
+    assert audio.load(str(path), 60).source[:RATE] == pytest.approx(played, abs=1e-4)
+
+
 @pytest.mark.parametrize(("suffix", "second"), [("flac", ""), ("ogg", "-ar 48000 -ac 1")])
 def test_joined_files_on_which_ffmpegs_versions_differ(tmp_path, encode, suffix, second):
     (path := tmp_path / f"a.{suffix}").write_bytes(encode(suffix) + encode(suffix, second, 1))

@@ -45,6 +45,10 @@ def _by_seeking(source: Source, seconds: float, length: Length) -> Excerpt | Non
     stream, rate = source.stream, source.rate
     begin = (stream.start_time or 0) * source.tick
     start, count = centre(round(length.seconds * rate), rate, source.channels, seconds)
+    # A seek to the start would leave in some of an MP3 encoder's delay. That is under a frame, and
+    # stored rows of other short files, and of truncated ones, are keyed by what the seek gives.
+    if not start and source.kind == "mp3" and not length.damaged:
+        return None
     try:
         run_up = max(start / rate - _RUN_UP_SECONDS, 0)
         source.container.seek(int((begin + run_up) / source.tick), stream=stream)

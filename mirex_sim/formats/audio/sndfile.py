@@ -40,11 +40,11 @@ class Reading(NamedTuple):
 
     excerpt: Excerpt
     seconds: float
-    certain: bool  # the file can hold no more audio than that
+    certain: bool  # the file holds that much audio, and can hold no more
 
 
 def read(path: str, seconds: float) -> Reading | None:
-    """None if libsndfile does not know the format, or the audio ends before its stated length."""
+    """None if libsndfile does not know the format, or the audio ends before the excerpt does."""
     try:
         with c_stderr_muted(), soundfile.SoundFile(os.fsencode(path)) as file:
             if file.format == "VOC":  # it takes the headers of later blocks for samples
@@ -58,12 +58,8 @@ def read(path: str, seconds: float) -> Reading | None:
             tolerance = round(LENGTH_TOLERANCE_SECONDS * rate)
             if len(frames) < max(count - tolerance, 1) or _is_bitstream(frames):
                 return None
-            if start > tolerance:
-                file.seek(file.frames - tolerance)
-                if len(file.read(1)) == 0:
-                    return None
             excerpt = Excerpt(frames, rate, _is_truncated(path, file.extra_info))
-            return Reading(excerpt, file.frames / rate, _holds_no_more(path, file, not start))
+            return Reading(excerpt, file.frames / rate, _is_certain(path, file, not start))
     except _REFUSALS:
         return None
 
@@ -94,7 +90,7 @@ def _is_truncated(path: str, log: str) -> bool:
         return not layout.ogg_is_whole(file)
 
 
-def _holds_no_more(path: str, file: soundfile.SoundFile, read_whole: bool) -> bool:
+def _is_certain(path: str, file: soundfile.SoundFile, read_whole: bool) -> bool:
     """Whether the stated length accounts for all of the file, as far as a quick look can tell."""
     # Ogg's times run on over lost pages.
     if file.format in ("MP3", "FLAC") or (file.format == "OGG" and read_whole):
