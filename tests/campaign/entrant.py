@@ -35,7 +35,7 @@ def main(behaviour, scratch, listed, out, *counter):
         case "hang":
             time.sleep(600)
         case "greedy":
-            held = b"x" * 200_000_000
+            _held = b"x" * 200_000_000
             time.sleep(600)
         case "flood":
             while True:
