@@ -16,7 +16,7 @@ def to_panels(rows: np.ndarray, dtype: DTypeLike = np.float32) -> np.ndarray:
     count, values = rows.shape
     panels = aligned_empty((math.ceil(count / WIDTH), values, WIDTH), dtype)
     if values >= WIDTH:
-        _transpose_blocks(np.require(rows, dtype, "CW"), panels)
+        _transpose_blocks(contiguous(rows, dtype), panels)
     else:
         order = np.arange(len(panels) * WIDTH).reshape(-1, WIDTH)
         panels[:] = rows.take(order, axis=0, mode="clip").mT
@@ -38,16 +38,17 @@ def aligned_zeros(shape: tuple[int, int, int], dtype: np.dtype) -> np.ndarray:
     return memory[start : start + size].reshape(shape)
 
 
-def contiguous(matrix: np.ndarray) -> np.ndarray:
-    """A matrix as kernels take it: float32, writable and in C order. A copy only if need be."""
-    flags = matrix.flags
-    if matrix.dtype != np.float32 or not flags.writeable:
-        return np.array(matrix, np.float32, order="C")
-    if flags.f_contiguous and min(matrix.shape) >= WIDTH:
-        out = np.empty(matrix.shape, np.float32)
-        _transpose_blocks(matrix.T, out[None])  # several times as fast as NumPy's copy
+def contiguous(array: np.ndarray, dtype: DTypeLike = np.float32) -> np.ndarray:
+    """An array as kernels take it: of one type, writable and in C order. A copy only if need be."""
+    flags = array.flags
+    if array.dtype != dtype or not flags.writeable:
+        return np.array(array, dtype, order="C")
+    is_transposed = flags.f_contiguous and array.ndim == 2 and array.dtype.kind == "f"
+    if is_transposed and min(array.shape) >= WIDTH:
+        out = np.empty(array.shape, dtype)
+        _transpose_blocks(array.T, out[None])  # several times as fast as NumPy's copy
         return out
-    return np.ascontiguousarray(matrix)
+    return np.ascontiguousarray(array)
 
 
 @kernel

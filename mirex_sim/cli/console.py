@@ -91,6 +91,8 @@ class ConsoleProgress(Progress):
 def _bar(name: str, total: int) -> Iterator[Advance]:
     from rich import console, progress
 
+    due = 0.0
+
     def advance(amount: int) -> None:
         nonlocal due
         bars.advance(task, amount)
@@ -101,7 +103,7 @@ def _bar(name: str, total: int) -> Iterator[Advance]:
     # Rich would redraw from a thread, and a process with threads cannot fork its workers.
     terminal = console.Console(stderr=True)
     with progress.Progress(console=terminal, transient=True, auto_refresh=False) as bars:
-        task, due = bars.add_task(name, total=total), 0.0
+        task = bars.add_task(name, total=total)
         yield advance
 
 

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from mirex_sim._kernels import inlined, interpolate, kernel
+from mirex_sim._kernels.panels import contiguous
 from mirex_sim.distances.scaling import moments, normal_fits
 from mirex_sim.rescaling import Rescaler
 
@@ -44,8 +45,8 @@ class MutualProximity(Rescaler):
     def apply(self, tile: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         if (rows.shape, columns.shape) != tuple((count, 2) for count in tile.shape):
             raise ValueError(f"fits of {rows.shape} and {columns.shape} for a tile of {tile.shape}")
-        tile = np.require(tile, np.float32 if tile.dtype == np.float32 else np.float64, "CW")
-        _rescale(tile, *(np.require(fits, np.float64, "CW") for fits in (rows, columns)))
+        tile = contiguous(tile, np.float32 if tile.dtype == np.float32 else np.float64)
+        _rescale(tile, contiguous(rows, np.float64), contiguous(columns, np.float64))
         return tile
 
 

@@ -30,9 +30,10 @@ class Filterbank:
             raise ValueError(f"this filterbank takes (frames, {bins}), not {frames.shape}")
         columns = contiguous(frames.T)
         if len(frames) < _FRAMES:
-            columns = np.hstack([columns, np.zeros((bins, _FRAMES - len(frames)), np.float32)])
+            short, columns = columns, np.zeros((bins, _FRAMES), np.float32)
+            columns[:, : len(frames)] = short
         out = np.empty((bands, columns.shape[1]), np.float32)
-        _apply(contiguous(columns), power, *self._entries, out)
+        _apply(columns, power, *self._entries, out)
         return out.T[: len(frames)]
 
 

@@ -15,7 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mirex_sim._kernels import inlined, kernel
 from mirex_sim._kernels.lanes import WIDTH, Lanes, fill, load, multiply_add, sqrt, store, transpose
-from mirex_sim._kernels.panels import aligned_empty
+from mirex_sim._kernels.panels import aligned_empty, contiguous
 
 Complex: TypeAlias = tuple[Lanes, Lanes]
 
@@ -28,7 +28,7 @@ def stretches(samples: np.ndarray, window: np.ndarray, hop: int) -> Iterator[np.
 
     Each stretch but the last has an even number of frames.
     """
-    samples, window = (np.require(x, np.float32, "CW") for x in (samples, window))
+    samples, window = contiguous(samples), contiguous(window)
     if not (samples.ndim == window.ndim == 1 <= len(window) <= len(samples) and hop >= 1):
         raise ValueError(f"cannot cut {samples.shape} samples into {window.shape} every {hop}")
     size, hop = len(window), min(hop, len(samples))

@@ -47,7 +47,7 @@ def _scientific(value: np.float32) -> tuple[int, int]:
     # 1233/4096 is log10(2). From a float64's binary exponent, the guess is at most one too low.
     exponent = ((np.float64(value).view(np.int64) >> 52) - 1023) * 1233 >> 12
     exponent += value >= _POWERS[np.uint64(_ONE + exponent + 1)]
-    digits = np.int64(value * _POWERS[np.uint64(_ONE + 8 - exponent)] + 0.5)
+    digits = int(value * _POWERS[np.uint64(_ONE + 8 - exponent)] + 0.5)
     return min(digits, 999_999_999), exponent
 
 

@@ -64,7 +64,7 @@ class SparseText:
         own = self._lengths[np.arange(first, first + len(neighbours))] + 1
         size = own.sum() + (self._lengths[neighbours] + MAX_LENGTH + 2).sum()
         text = np.empty(size, np.uint8)
-        neighbours = np.require(neighbours, np.int32, "CW")
+        neighbours = contiguous(neighbours, np.int32)
         return text[: _sparse_rows(self._names, neighbours, _checked(distances), first, text)].data
 
 
