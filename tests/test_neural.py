@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 from mirex_sim import Execution, Index, MirexError, distance_matrix, run
+from mirex_sim.features import FEATURES
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.models import installing, mel
 from mirex_sim.features.models.graph import Graph
@@ -41,6 +42,17 @@ def test_a_waveform_model_gets_its_rate_and_a_short_clip_repeated(tmp_path, shap
     sine = np.sin(2 * np.pi * 441 * np.arange(11_025) / 22_050)
     row = feature.extract(Clip(sine, feature.sample_rate, source_rate=22_050))
     assert row == pytest.approx([24_000 / 2], rel=0.01)
+
+
+def test_channels_ahead_of_pooled_axes_are_kept(tmp_path):
+    graph = Graph()
+    channels = graph.add("Transpose", "bands", perm=[0, 3, 1, 2])
+    graph.add("GlobalAveragePool", channels, output="pooled")
+    content = graph.serialised({"bands": [1, 1, 249, 96]}, {"pooled": [1, 96, 1, 1]})
+    (tmp_path / "own.onnx").write_bytes(content)
+    clip = Clip(NOISE, 16_000)
+    row = Neural(model=str(tmp_path / "own.onnx")).extract(clip)
+    np.testing.assert_allclose(row, mel.log_mel(clip).mean(axis=0), rtol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +108,7 @@ def test_models_that_cannot_serve_are_refused(tmp_path):
 )
 def test_settings_that_cannot_be_right_are_refused(settings, cause):
     with pytest.raises(MirexError, match=cause):
-        Neural.from_settings(settings)
+        FEATURES.make("neural", settings)
 
 
 def test_weights_in_a_file_of_their_own_count_in_the_hash(tmp_path):

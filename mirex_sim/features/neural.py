@@ -73,7 +73,7 @@ class Neural(Feature):
         return Network(path, cells, self.patch_length, self.output or "embedding")
 
     def extract(self, clip: Clip) -> np.ndarray:
-        """(values,), as many as the last axis of the model's output has."""
+        """(values,): the mean of `embeddings`."""
         return self.embeddings(clip).mean(axis=0)
 
     def embeddings(self, clip: Clip) -> np.ndarray:

@@ -26,11 +26,11 @@ class Graph:
 
     def serialised(self, inputs: dict[str, list[Any]], outputs: dict[str, list[Any]]) -> bytes:
         """The file's bytes, given the shapes of the graph's float32 inputs and outputs."""
-        ends = (
+        first, last = (
             [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, end[name]) for name in end]
             for end in (inputs, outputs)
         )
-        graph = helper.make_graph(self._nodes, "graph", *ends, initializer=self._constants)
+        graph = helper.make_graph(self._nodes, "graph", first, last, initializer=self._constants)
         opset = helper.make_opsetid("", _OPSET)
         model = helper.make_model(graph, opset_imports=[opset], ir_version=_IR_VERSION)
         return model.SerializeToString()

@@ -100,7 +100,7 @@ def _checked_wheel(source: Path) -> zipfile.ZipFile:
 
 def _downloaded_wheel() -> zipfile.ZipFile:
     # Only a wheel will do: pip runs the code of a source package to learn its name.
-    options = ["--no-deps", "--only-binary=:all:", "--disable-pip-version-check", "--quiet"]
+    options = ["--no-deps", "--only-binary=:all:", "--disable-pip-version-check", "--no-input"]
     with tempfile.TemporaryDirectory(prefix="mirex-sim-") as folder:
         command = [sys.executable, "-m", "pip", "download", *options, "--dest", folder]
         pip = subprocess.run(

@@ -59,7 +59,8 @@ class Network:
     def embed(self, patches: np.ndarray) -> np.ndarray:
         """(patches, values) for (patches, length, *cells).
 
-        The values are the output's last axis. Other axes, such as time, are averaged.
+        The values are the output's last axis that is longer than 1. Others, such as time, are
+        averaged.
         """
         rows = []
         for start in range(0, len(patches), self._batch):
@@ -73,7 +74,9 @@ class Network:
                 raise self._fault(f"the output {self._output!r} is no array of floats")
             if self._batch > 1 and (result.ndim < 2 or len(result) != self._batch):
                 raise self._fault(f"the output {self._output!r} has no row for each patch")
-            rows.append(result.reshape(self._batch, -1, np.atleast_1d(result).shape[-1]))
+            axes = result.shape[1:] if self._batch > 1 else result.shape
+            values = next((size for size in axes[::-1] if size > 1), 1)
+            rows.append(result.reshape(self._batch, -1, values))
         return np.concatenate(rows)[: len(patches)].mean(axis=1, dtype=np.float32)
 
     def _input_shape(
