@@ -25,10 +25,13 @@ from tests.support import (
 )
 
 
+EARLIER = "earlier\n1\ta.wav\nQ/R\t1\n1\t0\n"
+
+
 @pytest.fixture
 def out(tmp_path):
     (tmp_path / "results").mkdir()
-    (tmp_path / "results/out.txt").write_text("earlier")
+    (tmp_path / "results/out.txt").write_text(EARLIER)
     return tmp_path / "results/out.txt"
 
 
@@ -86,7 +89,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes(tmp_path, music, out, e
     assert process.returncode in (128 + number, -number)
     wait_until(lambda: not any(map(alive, workers)), seconds=5)
     assert [(path.name, path.read_text()) for path in out.parent.iterdir()] == [
-        ("out.txt", "earlier")
+        ("out.txt", EARLIER)
     ]
     assert 0 < run(tmp_path / "fresh", music, out).analysed < len(music)
     assert out.read_bytes() == expected
@@ -97,7 +100,7 @@ def test_a_kill_while_writing_leaves_out_as_it_was(scratch, music, out, expected
     wait_until(lambda: any(out.parent.glob("*.partial")), pause=0)
     process.kill()
     process.communicate()
-    assert out.read_bytes() in (b"earlier", expected)
+    assert out.read_bytes() in (EARLIER.encode(), expected)
     time.sleep(0.1)
     mirex_sim("run", scratch, music[0].parent, out)
     assert not any(out.parent.glob("*.partial"))
@@ -110,7 +113,7 @@ def test_a_full_disk(tmp_path, scratch, music, out, expected, victim):
     full = limited(resource.RLIMIT_FSIZE, size)
     result = mirex_sim("run", folder, music[0].parent, out, status=1, preexec_fn=full)
     assert victim in result.stderr.splitlines()[-1]
-    assert [path.read_text() for path in out.parent.iterdir()] == ["earlier"]
+    assert [path.read_text() for path in out.parent.iterdir()] == [EARLIER]
     run(folder, music, out)
     assert out.read_bytes() == expected
 
