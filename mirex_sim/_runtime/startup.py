@@ -41,7 +41,8 @@ def import_lean() -> None:
     # None among the modules makes an import fail.
     no_scipy = _patched(sys.modules, "scipy", sys.modules.get("scipy"))
     with no_scipy, _patched(os.environ, "OPENBLAS_NUM_THREADS", "1"):
-        importlib.import_module("numba.np.arraymath")
+        # What the first kernel would do. Done now, it is done once for all forked workers too.
+        importlib.import_module("numba.core.registry").cpu_target.target_context.refresh()
     gc.freeze()
 
 

@@ -5,9 +5,8 @@ from functools import cache
 import numpy as np
 
 from mirex_sim.features import Feature
-from mirex_sim.features.frontend import fourier
 from mirex_sim.features.frontend.clip import Clip
-from mirex_sim.features.frontend.filterbank import Filterbank
+from mirex_sim.features.frontend.fourier import block_spectra
 from mirex_sim.features.frontend.levels import FRAME_RATE, SEMITONE_SPECTRUM, cepstrum
 from mirex_sim.features.frontend.summaries import blocks, pooled
 
@@ -31,18 +30,15 @@ class ModulationSpectrum(Feature):
     def extract(self, clip: Clip) -> np.ndarray:
         """Float32, shape (120,)."""
         series = blocks(clip.shared(cepstrum), _BLOCK, _BLOCK // 2).swapaxes(0, 1)
-        centred = series - np.einsum("tbf->tb", series)[..., None] / _BLOCK
-        # End to end, the blocks are the frames of one signal.
-        spectra = fourier.stretches(centred.ravel(), _WINDOW, _BLOCK)
-        power = np.concatenate([_rate_filters().apply(part, power=True) for part in spectra])
-        by_term = power.T.reshape(len(_RATES), len(series), -1).mean(axis=-1)
-        return np.log1p(pooled(by_term, _DENSITIES)).ravel()
+        spectra = block_spectra(series - np.einsum("tbf->tb", series)[..., None] / _BLOCK, _WINDOW)
+        power = np.einsum("tbk,tbk->kt", spectra, spectra) / series.shape[1]
+        return np.log1p(pooled(_rate_filters() @ power, _DENSITIES)).ravel()
 
 
 @cache
-def _rate_filters() -> Filterbank:
-    """(bins, rates): triangles that reach about to the next rate, and at least to the next bin."""
+def _rate_filters() -> np.ndarray:
+    """(rates, bins): triangles that reach about to the next rate, and at least to the next bin."""
     hertz = np.fft.rfftfreq(_BLOCK, 1 / FRAME_RATE)
     reach = np.maximum(_RATES * np.log(_RATES[1] / _RATES[0]), hertz[1])
     weights = np.maximum(1 - np.abs(hertz - _RATES[:, None]) / reach[:, None], 0)
-    return Filterbank(weights.T / weights.sum(axis=1))
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

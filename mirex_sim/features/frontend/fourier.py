@@ -45,6 +45,12 @@ def stretches(samples: np.ndarray, window: np.ndarray, hop: int) -> Iterator[np.
             yield out.T[:frames]
 
 
+def block_spectra(blocks: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """The magnitudes of the DFT along the last axis, which is as long as the window."""
+    parts = stretches(blocks.ravel(), window, len(window))
+    return np.concatenate(list(parts)).reshape(*blocks.shape[:-1], -1)
+
+
 @cache
 def _tables(size: int) -> tuple[np.ndarray, np.ndarray]:
     """Cosine and sine of 2 pi k / size, and where `_transform` leaves Z[k]: k's bits reversed."""
