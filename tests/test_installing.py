@@ -77,3 +77,29 @@ def test_help_imports_no_heavy_library():
     imports = call(sys.executable, "-X", "importtime", "-m", "mirex_sim", "run", "--help").stderr
     assert "mirex_sim.cli.run" in imports
     assert not [name for name in ("essentia", "numba", "pandas", "scipy") if name in imports]
+
+
+def stand_in(folder, name, body):
+    (folder / name).write_text(f"#!/bin/sh\n{body}\n")
+    (folder / name).chmod(0o755)
+
+
+def test_the_script_passes_over_a_python_without_wheels(tmp_path):
+    too_new = f'exec "{sys.executable}" -c "import sys; sys.version_info = (3, 15); $2"'
+    stand_in(tmp_path, "python3", too_new)
+    stand_in(tmp_path, "python3.13", f'[ "$1" = -c ] && exec "{sys.executable}" "$@"; exit 1')
+    environment = {"PATH": f"{tmp_path}:{os.defpath}", "MIREX_SIM_ENV": str(tmp_path / "env")}
+    result = call(ROOT / "run_mirex.sh", "--setup", status=1, env=environment)
+    assert "python3.13 cannot make an environment" in result.stderr
+
+
+def test_set_up_compiles_though_the_model_cannot_be_had(tmp_path):
+    answers = (
+        f'*"model install") exit 1;; *compile) echo compiled;; *) exec "{sys.executable}" "$@"'
+    )
+    (tmp_path / "bin").mkdir()
+    stand_in(tmp_path / "bin", "python", f'case "$*" in {answers};; esac')
+    result = call(ROOT / "run_mirex.sh", "--setup", env={**os.environ, "MIREX_SIM_ENV": tmp_path})
+    assert result.stdout == f"{sys.prefix}\n"
+    assert "lacks its model" in result.stderr
+    assert result.stderr.endswith("compiled\n")

@@ -6,11 +6,13 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from mirex_sim import extract
 from mirex_sim._runtime import capacity
 from mirex_sim.errors import AudioError, FormatError
+from mirex_sim.formats.matrices.writer import full_rows
 from tests.support import COMMAND, read_full
 
 JOB = "slurm/uid_1/job_7"
@@ -74,18 +76,22 @@ def test_results_that_cannot_be_printed_are_an_error():
     assert result.stderr == "error: [Errno 28] No space left on device\n"
 
 
-def test_a_lean_start_leaves_scipy_usable_and_the_process_fit_to_fork():
+def test_a_lean_start_loads_no_compiler_and_leaves_the_process_fit_to_fork():
     program = """
-import os, sys
+import os, sys, threading
 from mirex_sim._runtime import startup
 environment = dict(os.environ)
 assert not startup.can_fork()
 startup.claim_process()
 startup.import_lean()
+assert os.environ == environment
+import mirex_sim.jobs.matrices
 assert startup.can_fork() == (sys.platform == "linux")
-assert "numba" in sys.modules and "scipy" not in sys.modules and os.environ == environment
-import scipy.special, threading
+from mirex_sim.formats.matrices.writer import full_rows, np
+assert bytes(full_rows(np.zeros((1, 1)), 0)).split() == [b"1", b"0"]
+assert "numba.np.arraymath" not in sys.modules
 threading.Thread(target=threading.Event().wait, daemon=True).start()
 assert not startup.can_fork()
 """
+    full_rows(np.zeros((1, 1)), 0)  # into the cache
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -1,6 +1,6 @@
-"""Numba's cache on disk, made to notice edits outside a kernel's own file.
+"""Numba's cache on disk, made to notice edits outside a kernel's own file, and to load quickly.
 
-Numba has no public way to do that, so this module alone extends its cache class. `setup.cfg` caps
+Numba has no public way to do either, so this module alone extends its cache class. `setup.cfg` caps
 Numba's version, and `tests/test_kernels.py` shows whether a newer one still works.
 """
 
@@ -17,6 +17,7 @@ import numba
 import numpy as np
 import xxhash
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 # These reach a kernel without its naming them: the compiler's options, and operators on lanes.
 _FOUNDATIONS = [Path(__file__).with_name(name).read_bytes() for name in ("__init__.py", "lanes.py")]
@@ -32,8 +33,10 @@ def cached(dispatcher: Any) -> Any:
 class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         self._choose_file(sig, target_context.codegen())
+        # Cached code needs only this. Numba would import its whole compiler, and SciPy's BLAS.
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except (OSError, EOFError, pickle.UnpicklingError):  # cut short, as by a crash
             with suppress(OSError):
                 self.flush()

@@ -5,12 +5,10 @@ import gc
 import importlib
 import os
 import sys
-from collections.abc import Iterator, MutableMapping
-from contextlib import contextmanager
-from typing import Any
 
 # Just under the 32 MiB up to which glibc adapts: see M_MMAP_THRESHOLD in mallopt(3).
 _LARGEST_REUSED_BYTES = 31 * 2**20
+_BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
 _is_ours = False
 
@@ -33,27 +31,13 @@ def can_fork() -> bool:
 
 
 def import_lean() -> None:
-    """Import NumPy and Numba's runtime, for a process that analyses or compares.
+    """Import NumPy with one BLAS thread, for a process that gives each core a task of its own.
 
-    BLAS gets one thread, since each core has a task of ours. Numba is kept from importing SciPy
-    for its linear algebra, which we do not use, and which would cost a tenth of a second.
+    The environment is put back, since other programs that we start are to have the user's.
     """
-    # None among the modules makes an import fail.
-    no_scipy = _patched(sys.modules, "scipy", sys.modules.get("scipy"))
-    with no_scipy, _patched(os.environ, "OPENBLAS_NUM_THREADS", "1"):
-        # What the first kernel would do. Done now, it is done once for all forked workers too.
-        importlib.import_module("numba.core.registry").cpu_target.target_context.refresh()
-    gc.freeze()
-
-
-@contextmanager
-def _patched(mapping: MutableMapping[str, Any], key: str, value: Any) -> Iterator[None]:
-    before = mapping.get(key)
-    mapping[key] = value
-    try:
-        yield
-    finally:
-        if before is None:
-            del mapping[key]
-        else:
-            mapping[key] = before
+    before = os.environ.get(_BLAS_THREADS)
+    os.environ[_BLAS_THREADS] = "1"
+    importlib.import_module("numpy")
+    del os.environ[_BLAS_THREADS]
+    if before is not None:
+        os.environ[_BLAS_THREADS] = before

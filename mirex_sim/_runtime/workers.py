@@ -1,5 +1,6 @@
 """Worker processes, which may die without harm to their parent, and never outlive it."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 
 import loky
 
-from mirex_sim._runtime.startup import can_fork, claim_process, import_lean
+from mirex_sim._runtime.startup import can_fork, claim_process
 
 T = TypeVar("T")
 
@@ -63,4 +64,4 @@ def _start(parent: int) -> None:
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     os.environ.update(_ONE_THREAD)
     claim_process()
-    import_lean()
+    gc.freeze()  # loky collects garbage now and then, which would copy a forked worker's pages
