@@ -75,7 +75,7 @@ def test_a_wheel_built_from_a_git_url_has_all_that_runs(tmp_path, checkout, scra
 
 def test_help_imports_no_heavy_library():
     imports = call(sys.executable, "-X", "importtime", "-m", "mirex_sim", "run", "--help").stderr
-    assert "mirex_sim.cli.run" in imports
+    assert "mirex_sim.cli.options" in imports
     assert not [name for name in ("essentia", "numba", "pandas", "scipy") if name in imports]
 
 
