@@ -32,6 +32,7 @@ def test_the_demo(demo):
     for text in ("synthetic", "Nearest to", "ensemble +MP", "mirex-demo/report.html"):
         assert text in shown
     assert str(folder / "mirex-demo/ensemble.txt") in shown
+    assert shown.splitlines()[-1].endswith("mirex-demo/explore/index.html")
     listed = (ROOT / "sample_lists/demo.txt").read_text().splitlines()[1:]
     assert read_full(folder / "mirex-demo/ensemble.txt")[0] == listed
 
