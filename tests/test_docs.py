@@ -50,11 +50,29 @@ def test_examples_run(tmp_path, demo, page):
     subprocess.run([sys.executable, "-c", python], cwd=tmp_path, check=True)
 
 
-def test_a_feature_is_one_module_and_one_line(tmp_path, music):
-    page = ROOT / "docs/architecture.md"
+BRIGHTNESS = """
+import numpy as np
+from mirex_sim.features import Feature
+from mirex_sim.features.frontend.clip import Clip
+
+class Brightness(Feature, frozen=True):
+    steps: int = 9
+
+    def extract(self, clip: Clip) -> np.ndarray:
+        return np.quantile(clip.spectrum(2048, 512).argmax(axis=1), np.linspace(0, 1, self.steps))
+"""
+
+
+def test_the_architecture_page_names_every_folder():
+    named = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+    assert sorted(named) == sorted(x.parent.name for x in ROOT.glob("mirex_sim/*/__init__.py"))
+
+
+def test_a_module_among_the_features_is_a_built_in_one(tmp_path, music):
     package = shutil.copytree(ROOT / "mirex_sim", tmp_path / "mirex_sim")
-    (package / "features/brightness.py").write_text(blocks(page, "python")[0])
-    (tmp_path / "bright.yaml").write_text(blocks(page, "yaml")[0])
+    (package / "features/brightness.py").write_text(BRIGHTNESS)
+    component = "{feature: brightness, settings: {steps: 5}, distance: l1}"
+    (tmp_path / "bright.yaml").write_text(f"components: [{component}]")
     call = ["run", "scratch", music[0].parent, "out.txt", "--system", "bright.yaml"]
     mirex_sim(*call, cwd=tmp_path, env={"PYTHONPATH": str(tmp_path)})
     assert read_full(tmp_path / "out.txt")[1][0, 1:].all()
