@@ -24,7 +24,6 @@ from tests.support import (
     write_list,
 )
 
-
 EARLIER = "earlier\n1\ta.wav\nQ/R\t1\n1\t0\n"
 
 

@@ -100,6 +100,14 @@ def test_noise_is_called_noise(tmp_path, collection):
     assert result.scores.loc[(2, "tuned on other collections"), "mean"] < 0.3
 
 
+def test_a_system_of_one_component_is_only_scored(tmp_path, collection):
+    names, labels = collection
+    system = load_system(tmp_path / "signal.yaml", only="signal")
+    result = tune(tmp_path, [(names, labels[10:])], system=system)
+    assert (result.gain, len(result.candidates), result.unlabelled) == (0, 1, 10)
+    assert result.scores.loc[(1, "start"), "k=5"] > 0.6
+
+
 def test_too_few_artists(tmp_path, collection):
     names, labels = collection
     with pytest.raises(MirexError, match="5 artists"):

@@ -95,6 +95,8 @@ def _report(result: "Tuning", lists: list[Path], measure: str) -> str:
 
 
 def _verdict(result: "Tuning") -> str:
+    if len(result.start.components) == 1:
+        return "With one component there are no weights to search: add another to weigh it against."
     low, high = (100 * end for end in result.interval)
     if result.within_noise:
         meaning = "That is within the noise: keep the starting weights."

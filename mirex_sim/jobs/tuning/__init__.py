@@ -88,12 +88,12 @@ def tune(
         progress: Hears of each stage.
     """
     system, progress = load_system(system, mp=mp), progress or Progress()
-    if len(system.components) < 2:
-        raise MirexError(f"{system.name} has one component, so there are no weights to tune")
     if not collections or score not in ("precision", "knn") or folds not in (5, 10):
         raise MirexError("tuning takes a collection or more, precision or knn, and 5 or 10 folds")
     if not 10 <= candidates <= MAX_CANDIDATES:
         raise MirexError(f"candidates must be from 10 to {MAX_CANDIDATES:,}, not {candidates}")
+    if len(system.components) == 1:  # its one weighting is only scored
+        candidates = 1
     random = np.random.default_rng(seed)
     weights = search.candidates(system.weights, candidates, random)
 
