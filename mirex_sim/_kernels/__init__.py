@@ -29,7 +29,8 @@ def summing_kernel(function: Kernel) -> Kernel:
 def inlined(function: Kernel) -> Kernel:
     """Compile a piece of a kernel, which is cached with its caller. It cannot make arrays."""
     # Without its runtime, Numba counts no references, which can cost more than the piece's work.
-    return numba.njit(function, forceinline=True, **_OPTIONS | {"_nrt": False})
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "_nrt": False}
+    return numba.njit(function, **options)
 
 
 @inlined

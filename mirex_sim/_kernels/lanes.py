@@ -167,11 +167,13 @@ def _llvm_call(name: str, lanes: _LanesType, arity: int, *flags: str) -> Any:
 
 @intrinsic
 def absolute(_: Any, value: Any) -> Any:
+    """Each lane's magnitude."""
     return _llvm_call("fabs", value, 1)
 
 
 @intrinsic
 def sqrt(_: Any, value: Any) -> Any:
+    """Each lane's square root."""
     return _llvm_call("sqrt", value, 1)
 
 
@@ -183,6 +185,7 @@ def minimum(_: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def maximum(_: Any, left: Any, right: Any) -> Any:
+    """The greater in each lane."""
     return _llvm_call("maxnum", left, 2, "nnan")
 
 
