@@ -11,7 +11,8 @@ import time
 import psutil
 import pytest
 
-from mirex_sim import MirexError, extract, run
+from mirex_sim import MirexError, extract, load_system, run
+from mirex_sim._runtime import capacity
 from mirex_sim.formats.lists import MAX_TRACKS
 from tests.support import (
     COMMAND,
@@ -145,6 +146,15 @@ def test_too_much_is_refused_under_a_cap_on_memory(tmp_path, out, count, refusal
     cap, one_thread = limited(resource.RLIMIT_AS, 2 * 10**9), {"OPENBLAS_NUM_THREADS": "1"}
     result = mirex_sim("run", tmp_path, tracks, out, status=1, preexec_fn=cap, env=one_thread)
     assert re.search(refusal, result.stderr)
+
+
+def test_the_memory_that_features_need_depends_on_the_system(tmp_path, out, monkeypatch):
+    monkeypatch.setattr(capacity, "memory_limit", lambda: 5_000_000)
+    tracks = [f"/{number}.wav" for number in range(1000)]
+    with pytest.raises(MirexError, match=r"ensemble on a collection of 1,000 tracks needs 0\.018"):
+        run(tmp_path, tracks, out, sparse=5)
+    with pytest.raises(MirexError, match="cannot be analysed"):
+        run(tmp_path, tracks, out, sparse=5, system=load_system(only="ssd"))
 
 
 def test_a_matrix_that_the_disk_cannot_hold_is_refused(tmp_path, music, out, monkeypatch):

@@ -10,7 +10,7 @@ from pathlib import Path
 from mirex_sim.errors import MirexError
 
 _BYTES_PER_NUMBER = 12  # nine digits, a point, a leading zero and a tab
-_OTHER_BYTES_PER_TRACK = 20_000  # the ensemble's features, as loaded and as laid out for kernels
+_OTHER_BYTES_PER_TRACK = 1500  # its names, and its record in the store
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
 
@@ -38,7 +38,7 @@ def _cgroup_limit_files() -> Iterator[Path]:
 
 
 def check_memory(what: str, tracks: int, bytes_per_track: int, way_out: str) -> None:
-    """Refuse `what` if it and the tracks' features exceed the memory, and advise `way_out`."""
+    """Refuse `what` if it exceeds the memory, and advise `way_out`."""
     needed = tracks * (bytes_per_track + _OTHER_BYTES_PER_TRACK)
     _check(f"{what} of {tracks:,} tracks", needed, "memory", memory_limit(), way_out)
 
@@ -50,7 +50,7 @@ def check_output_size(out: str | os.PathLike[str], tracks: int, sparse: int | No
         what, way_out, columns = "the full matrix", "use `sparse=100`", tracks
     else:
         what, way_out, columns = "the sparse matrix", "use a smaller `sparse=`", min(sparse, tracks)
-    check_memory(what, tracks, (4 if sparse is None else 32) * columns, way_out)
+    check_memory(what, tracks, (4 if sparse is None else 20) * columns, way_out)
     size = tracks * columns * _BYTES_PER_NUMBER
     _check(f"{out}: {what} of {tracks:,} tracks", size, "disk", free, f"{way_out} or another disk")
 

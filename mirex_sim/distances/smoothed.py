@@ -57,6 +57,10 @@ class _Fitted(L2):
         directions, candidates = _COSINE.prepare(rows), _COSINE.pack(self.directions)
         for strip in spans(len(rows), _STRIP_TRACKS):
             shares = _COSINE.between(_COSINE.pack(directions[strip]), candidates) / self.radii
-            nearest = np.argpartition(shares, self.neighbours - 1)[:, : self.neighbours]
-            directions[strip] += self.directions[np.sort(nearest)].mean(axis=1)
+            # Finding the limit is several times as fast as `argpartition`. Ties with it all count.
+            limits = np.partition(shares, self.neighbours - 1)[:, [self.neighbours - 1]]
+            tracks, nearest = np.divmod(np.flatnonzero(shares <= limits), len(self.directions))
+            counts = np.bincount(tracks)
+            sums = np.add.reduceat(self.directions[nearest], counts.cumsum() - counts)
+            directions[strip] += sums / counts[:, None]
         return _COSINE.prepare(directions)

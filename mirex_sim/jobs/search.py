@@ -14,7 +14,7 @@ from mirex_sim.extraction.execution import Execution
 from mirex_sim.formats import audio
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.lists import locate
-from mirex_sim.jobs.stages import Learnt, check_rescalers
+from mirex_sim.jobs.stages import Learnt, check_features, check_rescalers
 from mirex_sim.neighbours import shortlists
 from mirex_sim.neighbours.approximate import SMALLEST_INDEXED
 from mirex_sim.neighbours.blocks import Block, Layout
@@ -66,6 +66,7 @@ class Index:
         self.system = system = load_system(system, mp=mp)
         entries, progress = listed(tracks), progress or Progress()
         check_rescalers(system, len(entries), option="approximate" if approximate else None)
+        check_features(system, execution, len(entries), copies=2)
         if approximate:
             check_faiss()
         with execution.executor() as executor:

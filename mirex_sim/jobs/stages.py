@@ -5,14 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
+import numpy as np
+
 from mirex_sim import __version__
 from mirex_sim._runtime import capacity
 from mirex_sim._runtime.executors import Executor
 from mirex_sim.errors import MirexError
-from mirex_sim.extraction.analysis import digest
+from mirex_sim.extraction.analysis import analyse, digest
 from mirex_sim.extraction.collection import Collection, Tracks, gather
 from mirex_sim.extraction.execution import Execution
 from mirex_sim.extraction.store import Store, stored_calibration, try_keeping_calibration
+from mirex_sim.formats import audio
 from mirex_sim.formats.files import StrPath, check_output
 from mirex_sim.formats.kinds import OutputKind
 from mirex_sim.formats.lists import Entry
@@ -26,6 +29,8 @@ from mirex_sim.systems.loader import load_system, system_path, to_fields
 
 # Fits by rank are as large as the matrix, and quicker to compute again than to store.
 _MAX_KEPT_BYTES = 100_000_000
+# Four times what the largest packaged system needs. With this much, rows are not worth measuring.
+_ROOMY_BYTES_PER_TRACK = 100_000
 
 
 def check_outputs(
@@ -70,6 +75,20 @@ def check_rescalers(system: System, tracks: int, *, option: str | None = None) -
         capacity.check_memory(f"the rescaler {unsampled[0]}", tracks, row_bytes, way_out)
 
 
+def check_features(system: System, execution: Execution, tracks: int, *, copies: int) -> None:
+    """Refuse, before any analysis, features of which the memory cannot hold so many `copies`."""
+    if tracks * _ROOMY_BYTES_PER_TRACK < capacity.memory_limit():
+        return
+    noise = np.random.default_rng(0).uniform(-1, 1, audio.SAMPLE_RATE)
+    sound = audio.from_samples(noise, audio.SAMPLE_RATE, system.excerpt_seconds)
+    try:
+        rows = analyse(sound, execution.recipe(system), np.empty(0)).rows
+    except MirexError:  # it will be said of a real track, if it holds for those
+        return
+    size = copies * sum(row.nbytes for row in rows)
+    capacity.check_memory(f"{system.name} on a collection", tracks, size, "use a part of it")
+
+
 @contextmanager
 def opened(
     scratch: StrPath,
@@ -82,6 +101,7 @@ def opened(
     regrouped: bool = False,
 ) -> Iterator[tuple[Collection, Space]]:
     """The tracks' features, analysed where need be, and their space, while its executors run."""
+    check_features(system, execution, len(entries), copies=3 if regrouped else 2)
     with Executor(execution.jobs) as local, execution.executor() as executor:
         collection = gather(scratch, entries, system, execution, executor, progress, strict=strict)
         tracks = (collection.identities, collection.names, collection.features)
