@@ -100,7 +100,7 @@ def test_nothing_else_is_ever_replaced(lab):
     lab.enter("good")
     before = sorted(lab.home.iterdir()), lab.save().read_text()
     for out in (lab.home, lab.file):
-        with pytest.raises(MirexError, match="no campaign made it"):
+        with pytest.raises(MirexError, match="exists and is n"):
             run_campaign(lab.file, out)
     assert set(lab.home.iterdir()) == {*before[0], lab.file} and lab.file.read_text() == before[1]
     lab.run()

@@ -14,6 +14,7 @@ import msgspec
 
 from mirex_sim.errors import MirexError
 from mirex_sim.formats.files import StrPath, write_text
+from mirex_sim.formats.output_folders import check_output_folder
 from mirex_sim.jobs.campaign.fingerprints import digest
 
 log = logging.getLogger(__name__)
@@ -61,9 +62,7 @@ def place(collection: str, submission: str | None = None) -> str:
 def claimed(out: StrPath, inputs: Iterable[StrPath]) -> Iterator[Path]:
     """The folder, made if need be and held against other calls. Anyone else's is refused."""
     folder = Path(out).absolute()
-    is_free = not any(folder.iterdir()) if folder.is_dir() else not os.path.lexists(folder)
-    if not is_free and not (folder / _MARK).is_file():
-        raise MirexError(f"{out}: exists, and no campaign made it; name a new or empty folder")
+    check_output_folder(out, lambda found: (found / _MARK).is_file())
     for source in filter(os.path.exists, inputs):
         if Path(source).resolve().is_relative_to(folder.resolve()):
             raise MirexError(f"{source}: an input cannot lie in {out}, which is written anew")
