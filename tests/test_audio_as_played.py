@@ -1,6 +1,7 @@
 """The excerpt against the `ffmpeg` command's own decoding, on length and on position."""
 
 import shutil
+import struct
 import subprocess
 
 import numpy as np
@@ -147,6 +148,41 @@ def test_a_header_that_states_less(tmp_path, capfd, encode, suffix, mark, offset
     at = data.index(mark) + offset
     data[at : at + 4] = value.to_bytes(4)
     check(tmp_path / f"a.{suffix}", data, capfd)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "mark", "offset", "value"),
+    [
+        ("mp3", b"Info", 8, (900).to_bytes(4)),
+        ("flac", b"fLaC", 22, (900_000).to_bytes(4)),
+        ("wav", b"data", 4, (9_000_000).to_bytes(4, "little")),
+        ("aiff", b"SSND", 4, (9_000_000).to_bytes(4)),
+        ("m4a", b"mdhd", 20, (900_000).to_bytes(4)),
+        ("mka", b"\x44\x89\x88", 3, struct.pack(">d", 20_000)),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_header_that_states_more_is_no_damage(
+    tmp_path, capfd, encode, suffix, mark, offset, value
+):
+    data = bytearray(encode(suffix))
+    at = data.index(mark) + offset
+    data[at : at + len(value)] = value
+    check(tmp_path / f"a.{suffix}", data, capfd)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "options"),
+    [("mp3", BARE_MP3), ("mp3", f"{BARE_MP3} -q:a 4"), ("flac", ""), ("mka", ""), ("mkv", VIDEO)],
+)
+def test_a_cut_or_a_hole_is_damage(tmp_path, encode, suffix, options):
+    data, path = encode(suffix, options), tmp_path / f"a.{suffix}"
+    at, lost = len(data) * 3 // 5, len(data) // 20
+    blanked = data[:at] + bytes(lost) + data[at + lost :]
+    # In a film, bytes between two packets of sound may be pictures.
+    for damaged in [data[:at], data[: at + 1001], *[blanked] * (options != VIDEO)]:
+        path.write_bytes(damaged)
+        assert audio.load(str(path), 60).truncated
 
 
 @pytest.mark.parametrize("suffix", ["mp3", "aac", "m4a", "ogg", "ac3"])

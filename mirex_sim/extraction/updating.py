@@ -148,7 +148,7 @@ class _Update:
                 extraction.pending[path],
                 outcome.digest,
                 outcome.truncated,
-                getattr(outcome, "source_rate", audio.SAMPLE_RATE),
+                outcome.source_rate,
             )
             extraction.analysed += bool(outcome.rows)
         del extraction.pending[path]

@@ -13,7 +13,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from mirex_sim.errors import AudioError
-from mirex_sim.formats.audio import layout
+from mirex_sim.formats.audio import damage, layout
 
 # Formats that only point elsewhere. The others that can are stopped by the lack of a protocol.
 _REFERRING = {
@@ -31,11 +31,11 @@ _NOT_AUDIO = re.compile(rb"ID3[\2-\4]\0|TAG|LYRICSBEGIN|\A\0+\Z")
 class Source:
     """The stream that FFmpeg's command would play: the default one with the most channels."""
 
-    def __init__(self, file: BinaryIO, container: InputContainer) -> None:
+    def __init__(self, path: str, file: BinaryIO, container: InputContainer) -> None:
         streams = [each for each in container.streams.audio if each.codec_context is not None]
         if not streams:
             raise AudioError("holds no audio that can be decoded")
-        self.container = container
+        self.path, self.container = path, container
         self.stream = max(
             streams, key=lambda s: (Disposition.default in s.disposition, s.codec_context.channels)
         )
@@ -45,15 +45,27 @@ class Source:
         )
         self.kind = container.format.name.partition(",")[0]
         self.tick = float(self.stream.time_base or 0)  # the unit of its times, in seconds
-        self.damaged = False
+        self.damaged = False  # a packet could not be read or decoded
+        self.incomplete = False  # packets, or the end of one, are missing
         self._end = layout.audio_end(file)
 
     def packets(self) -> Iterator[av.Packet]:
         """From where it stands, up to any that cannot be read. The last one is empty."""
+        gaps = damage.Gaps(self.kind, self.tick, alone=len(self.container.streams) == 1)
+        last = None
         with self._noting_damage():
             for packet in self.container.demux(self.stream):
-                if (packet.pos or 0) < self._end:
+                if not packet.size:
                     yield packet
+                elif (packet.pos or 0) < self._end:
+                    gaps.follow(last := packet)
+                    yield packet
+        self.incomplete |= gaps.found or (last is not None and damage.is_partial(self.kind, last))
+
+    def is_cut_short(self, seconds: float) -> bool:
+        """Whether the file, which holds `seconds` of audio, shows that it once held more."""
+        stated = (self.stream.duration or 0) * self.tick
+        return damage.is_cut_short(self.path, self.kind, seconds, stated)
 
     def decode(self, packet: av.Packet) -> list[AudioFrame]:
         """The frames of one packet; none if it is bad, for a player skips it and goes on."""
@@ -81,7 +93,7 @@ def opened(path: str, part: slice | None = None) -> Iterator[Source]:
                 whole.seek(part.start)
                 file = io.BytesIO(whole.read(part.stop - part.start))
             with _container(file) as container:
-                yield Source(file, container)
+                yield Source(path, file, container)
     except MemoryError:
         raise
     except av.FFmpegError as error:
@@ -101,11 +113,11 @@ def _container(file: BinaryIO) -> InputContainer:
         return av.open(file, "r", options={**_OPTIONS, "skip_initial_bytes": str(tag_bytes)})
 
 
-def chain_links(path: str, source: Source) -> list[slice]:
+def chain_links(source: Source) -> list[slice]:
     """The parts of a chained Ogg, which FFmpeg's library leaves at a change of rate or layout."""
     if source.kind != "ogg":
         return []
-    with open(path, "rb") as file:
+    with open(source.path, "rb") as file:
         starts = layout.part_starts(file, layout.OGG_BEGINNING)
         bounds = pairwise([*starts, file.seek(0, io.SEEK_END)])
     return [slice(*link) for link in bounds] if len(starts) > 1 else []
@@ -124,6 +136,6 @@ class Playback:
                 with opened(self._path, part) as source:
                     for packet in source.packets():
                         yield from source.decode(packet)
-                    self.damaged |= source.damaged
+                    self.damaged |= source.damaged or source.incomplete
             except AudioError:
                 self.damaged = True

@@ -13,6 +13,7 @@ MIN_RATE = 1_000
 MAX_VALUES_PER_SECOND = 8 * 384_000
 # Two decoders' lengths for one file differ by the encoder's delay and padding, which is less.
 LENGTH_TOLERANCE_SECONDS = 0.25
+MAX_DRIFT_SECONDS = 0.1  # of packets' times from the audio that they hold
 
 _MIX_PROBE_FRAMES = 20_000  # enough to tell the channels' phases
 

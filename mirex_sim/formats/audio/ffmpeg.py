@@ -11,7 +11,12 @@ from av.audio.frame import AudioFrame
 from mirex_sim.errors import AudioError
 from mirex_sim.formats.audio import lengths
 from mirex_sim.formats.audio.containers import Playback, Source, chain_links, opened
-from mirex_sim.formats.audio.excerpt import LENGTH_TOLERANCE_SECONDS, Excerpt, centre
+from mirex_sim.formats.audio.excerpt import (
+    LENGTH_TOLERANCE_SECONDS,
+    MAX_DRIFT_SECONDS,
+    Excerpt,
+    centre,
+)
 from mirex_sim.formats.audio.lengths import Length
 from mirex_sim.formats.audio.sndfile import Reading
 
@@ -21,14 +26,14 @@ _RUN_UP_SECONDS = 1  # a decoder needs one after a seek
 def read(path: str, seconds: float, reading: Reading | None) -> Excerpt:
     """The central `seconds` of a file. They are `reading`'s, if it went by the right length."""
     with opened(path) as source:
-        links = chain_links(path, source)
-        length = None if links else lengths.by_times(path, source)
+        links = chain_links(source)
+        length = None if links else lengths.by_times(source)
         if length and (
             excerpt := _confirmed(reading, length) or _by_seeking(source, seconds, length)
         ):
             return excerpt
         playback = Playback(path, links)
-        length = lengths.by_decoding(path, source, playback)
+        length = lengths.by_decoding(source, playback)
     return _confirmed(reading, length) or _from_the_start(playback, seconds, length)
 
 
@@ -64,7 +69,7 @@ def _by_seeking(source: Source, seconds: float, length: Length) -> Excerpt | Non
         return None
     if start:  # a seek may land amid a frame
         source.damaged = False
-    lead, slack = start - round((first.time - begin) * rate), lengths.MAX_DRIFT_SECONDS * rate
+    lead, slack = start - round((first.time - begin) * rate), MAX_DRIFT_SECONDS * rate
     if lead < (0 if start else -slack):
         return None
     excerpt = _cut(first, frames, lead if start else 0, count)

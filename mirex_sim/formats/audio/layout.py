@@ -12,6 +12,8 @@ _ID3V1_BYTES = 128
 _ID3V2_HEADER_BYTES = 10
 _APE_FOOTER_BYTES = 32
 _OGG_HEADER_BYTES = 27
+_MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
+_MATROSKA_HEADER_BYTES = 256  # more than comes before the segment's contents
 _OGG_LAST_PAGE = 4  # a flag in the header's sixth byte
 
 
@@ -60,6 +62,19 @@ def ogg_is_whole(file: BinaryIO) -> bool:
     segments = header[-1]
     complete = len(header) == _OGG_HEADER_BYTES and len(rest) >= segments + sum(rest[:segments])
     return complete and bool(header[5] & _OGG_LAST_PAGE)
+
+
+def matroska_end(file: BinaryIO) -> int:
+    """Where a Matroska file says that it ends, or 0 if it was written without knowing."""
+    file.seek(0)
+    before, mark, rest = file.read(_MATROSKA_HEADER_BYTES).partition(_MATROSKA_SEGMENT)
+    if not rest:
+        return 0
+    # The size's leading zero bits give its width, and all ones mean "unknown" (RFC 8794).
+    width = 9 - rest[0].bit_length()
+    unknown = 2 ** (7 * width) - 1
+    size = int.from_bytes(rest[:width]) & unknown
+    return 0 if size == unknown else len(before + mark) + width + size
 
 
 def _mapped(file: BinaryIO) -> mmap.mmap:
