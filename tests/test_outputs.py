@@ -16,7 +16,7 @@ from tests.evaluation.support import full_text, sparse_text
 
 TRACKS = [f"{number}.wav" for number in range(30)]
 DISTANCES = np.abs(np.subtract.outer(range(30), range(30)))[::-1, ::-1] / 7
-PAGE = '<!doctype html>\n<head>\n<link rel="icon" href="data:,">\n<title>{}</title>'
+PAGE = '<!doctype html>\n<head>\n<link rel="icon" href="data:,">\n<title>{}</title>\n<style>--ink:'
 
 
 def written(write):
@@ -34,10 +34,12 @@ FILES = [
     (PAGE.format("A report"), "html"),
     ("table,row,column,value\n", "csv"),
     ("% Needs \\usepackage{booktabs}.\n", "latex"),
-    ("# Held-out gain\nname: tuned\ncomponents:\n- feature: ssd\n", "system"),
+    ("# Held-out gain: +1.0\nname: tuned\ncomponents:\n- feature: ssd\n", "system"),
     ("path,genre,artist,album\n", "labels"),
     ('{\n  "finished": "",\n  "versions": {"mirex-sim": "1"}}', "provenance"),
-    ("candidate,score\n", "scores"),
+    ("candidate,collection,weight of ssd\n", "scores"),
+    ("candidate,genre\n", None),
+    ("# Mine\nname: tuned\ncomponents:\n- feature: ssd\n", None),
     (written(lambda file: soundfile.write(file, np.zeros(9), 8000, format="WAV")), None),
     (written(lambda file: np.savez(file, names=TRACKS, vectors=DISTANCES)), None),
     ("\n".join(TRACKS), None),
@@ -46,7 +48,7 @@ FILES = [
     ("path\tgenre\na.wav\trock,1\nb.wav\tpop,2\n", None),
     ("candidate,query,fine\n", None),
     (PAGE.format("Listening test"), None),
-    ("<!doctype html><title>My page</title>", None),
+    ('<!doctype html><link rel="icon" href="data:,">\n<title>My page</title>', None),
     ("\\documentclass{article}\n", None),
 ]
 

@@ -5,7 +5,7 @@ import mutagen.flac
 import numpy as np
 import pytest
 
-from mirex_sim.errors import FormatError
+from mirex_sim.errors import FormatError, MirexError
 from mirex_sim.formats.labels import read_labels
 from mirex_sim.formats.tagged_labels import labels_from_tags, write_labels
 from tests.support import mirex_sim, write_list
@@ -43,6 +43,23 @@ def test_the_table_runs_no_formula_and_reads_back(tmp_path, name):
         write_labels(table, tmp_path / name)
     assert "\"'=HYPERLINK" in (tmp_path / name).read_text()
     assert read_labels(tmp_path / name).equals(table)
+
+
+@pytest.mark.parametrize("name", ["labels.csv", "labels.tsv"])
+def test_no_label_is_lost_to_a_new_table(tmp_path, name):
+    path, songs = (
+        tmp_path / name,
+        [tagged(tmp_path / "a.flac"), tagged(tmp_path / "b.flac", tags={})],
+    )
+    write_labels(labels_from_tags(songs[1:]), path)
+    write_labels(table := labels_from_tags(songs), path)
+    made, separator = path.read_text(), path.read_text()[len("path")]
+    corrected, filled_in = made.replace("Música", "Fado"), f"{made.rstrip()}{separator}Album\r\n"
+    for by_hand in (corrected, filled_in, f"{made}other.wav{separator}pop\n", f"{made}A note"):
+        path.write_bytes(by_hand.encode())
+        with pytest.raises(MirexError, match="would be lost"):
+            write_labels(table, path)
+        assert path.read_bytes() == by_hand.encode()
 
 
 def test_the_command_counts_what_is_missing(tmp_path):

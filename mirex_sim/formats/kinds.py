@@ -18,9 +18,9 @@ OUTPUTS: dict[OutputKind, str] = {
     "html": "an HTML report",
     "csv": "a CSV report",
     "latex": "a LaTeX report",
-    "system": "a system file",
+    "system": "a tuned system file",
     "features": "a file of exported features",
-    "labels": "a table of labels from audio files' tags",
+    "labels": "a table of path, genre, artist and album",
     "provenance": "a run's provenance",
     "failures": "a list of failed tracks",
     "scores": "a table of candidates' scores",
@@ -51,18 +51,21 @@ _SIGNATURES = (
         "",
     ),
 )
-# The first that fits decides. The icon marks the pages that have no `generator`.
-_OUR_PAGE = r'<!doctype html>.*(name="generator" content="mirex-sim|rel="icon" href="data:,")'
+# Every page of ours starts so, and has its ink's colour in its styles.
+_OUR_PAGE = r'<!doctype html>.*href="data:,">\n<title>[^<]*</title>\n<style>.*--ink:'
+# The first that fits decides.
 _TEXTS = (
     (r"table,row,column,value\n", OUTPUTS["csv"]),
     (r"% Needs \\usepackage\{booktabs\}", OUTPUTS["latex"]),
     (r"path[,\t]genre[,\t]artist[,\t]album\n", OUTPUTS["labels"]),
-    (r"candidate,(?![^\n]*query)", OUTPUTS["scores"]),
+    (r"candidate,collection,", OUTPUTS["scores"]),
     (r'\{\s*"finished":.*"mirex-sim":', OUTPUTS["provenance"]),
     (rf"(?={_OUR_PAGE}).*<title>Listening test</title>", "a listening test"),
+    (r'<!doctype html>.*content="mirex-sim explore"', "a page for exploring a collection"),
     (_OUR_PAGE, OUTPUTS["html"]),
     (r"\s*<(?i:!doctype html|html)", "a page from elsewhere"),
-    (r"(?-s:(([# -]|\w+:).*\n|\n)*)components:", OUTPUTS["system"]),
+    (r"# (Held-out gain: |With one component ).*\ncomponents:", OUTPUTS["system"]),
+    (r"(?-s:(([# -]|\w+:).*\n|\n)*)components:", "a system file of your own"),
 )
 _TITLE_LINES = 20
 _NUMBERED = re.compile(r'\s*"?\d+"?[\t,; ]')

@@ -9,10 +9,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from mirex_sim.errors import AudioError
+from mirex_sim.errors import AudioError, MirexError
 from mirex_sim.formats.columns import split_labels
 from mirex_sim.formats.file_tags import FileTags, read_file_tags
-from mirex_sim.formats.files import StrPath, check_output, write_text
+from mirex_sim.formats.files import StrPath, check_output, read_lines, write_text
 from mirex_sim.formats.label_layouts import COLUMNS
 from mirex_sim.formats.lists import entries_of, read_list
 from mirex_sim.formats.names import some_of
@@ -73,6 +73,27 @@ def labels_text(labels: pd.DataFrame, separator: str = ",") -> str:
 
 
 def write_labels(labels: pd.DataFrame, path: StrPath) -> None:
-    """Write a table of path, genre, artist and album: with tabs if `path` ends in .tsv."""
+    """Write a table of path, genre, artist and album: with tabs if `path` ends in .tsv.
+
+    A table that is there is replaced only if the new one has all its labels, for they may have been
+    written or corrected by hand.
+    """
     check_output(path, kind="labels")
-    write_text(path, labels_text(labels, "\t" if os.fspath(path).lower().endswith(".tsv") else ","))
+    text = labels_text(labels, "\t" if os.fspath(path).lower().endswith(".tsv") else ",")
+    if os.path.exists(path):
+        earlier = _cells("\n".join(line for _, line in read_lines(path)))
+        if lost := sorted({track for track, _, _ in earlier - _cells(text)}):
+            raise MirexError(
+                f"{path}: is not replaced, since the labels that it gives {some_of(lost, 3)} "
+                "would be lost; name another output, or remove the file"
+            )
+    write_text(path, text)
+
+
+def _cells(text: str) -> set[tuple[str, int, str]]:
+    """The track, the column and the text of each label in a table that is headed as ours are."""
+    header, _, body = text.partition("\n")
+    rows = csv.reader(io.StringIO(body, newline=None), delimiter="\t" if "\t" in header else ",")
+    # A row of one cell is no track of ours, but may be a note.
+    cells = ((row[0], at, cell) for row in rows for at, cell in enumerate(row[1:] or row))
+    return {cell for cell in cells if cell[-1].strip()}
