@@ -91,10 +91,12 @@ def test_a_folder_gives_audio_of_any_name_and_counts_the_rest(folder, caplog):
     (folder / "notes.dat").write_text("not music\n" * 100)
     os.mkfifo(folder / "pipe")
     with caplog.at_level("INFO", "mirex_sim"):
-        names = {entry.name.removeprefix("music/") for entry in read_list("music")}
+        entries = read_list("music")
+    names = {entry.name.removeprefix("music/") for entry in entries}
     assert names == {*found, "#1.wav", "a b.wav", "sub/é.WAV"}
-    assert "passed over 4 files" in caplog.text
-    assert "1 hidden folder" in caplog.text
+    left_out = {"file(s) without audio": 3, "hidden file(s)": 1, "hidden folder(s)": 1}
+    assert entries.left_out == left_out
+    assert all(f"{count} {cause}" in caplog.text for cause, count in left_out.items())
 
 
 def test_a_folder_gives_its_audio_once_even_with_a_loop(folder):
@@ -103,8 +105,14 @@ def test_a_folder_gives_its_audio_once_even_with_a_loop(folder):
     assert names == ["music/#1.wav", "music/a b.wav", "music/sub/é.WAV"]
 
 
+def test_a_link_is_one_track_however_it_is_reached(folder):
+    (folder / "link.wav").symlink_to("a b.wav")
+    assert paths_in(folder, "sub/../link.wav\nlink.wav") == [str(folder / "link.wav")]
+
+
 def test_a_repeated_entry_counts_once_and_is_named(folder, caplog):
-    assert len(paths_in(folder, "a b.wav\n./a b.wav")) == 1
+    assert len(paths_in(folder, "a b.wav\n./a b.wav\nsub/../a b.wav")) == 1
+    assert read_list(folder / "list.txt").left_out == {"path(s) listed again": 2}
     assert "./a b.wav is listed again" in caplog.text
 
 

@@ -27,36 +27,40 @@ _AUDIO_START = re.compile(
     rb"ID3[\2-\4]|fLaC|OggS|RIFF....WAVE|FORM....AIF|....ftypM4A|\xff[\xf1-\xfb]", re.S
 )
 _HIDDEN = re.compile(r"\.[^.\d]")  # but not "...And Justice for All" or ".38 Special"
-_KINDS_NAMED = 5
+_NO_AUDIO = "file(s) without audio"
+_SUFFIXES_NAMED = 5
 
 
-def audio_files(folder: str) -> Iterator[str]:
+def audio_files(folder: str, left_out: Counter[str] | None = None) -> Iterator[str]:
     """The files under a folder that hold audio, sorted. Links are followed once.
 
-    Hidden files and folders are passed over, and so is whatever holds no audio. A message at the
-    end counts them.
+    Hidden files and folders are passed over, and so is whatever holds no audio. They are counted
+    by cause in a message at the end, and in `left_out`.
     """
-    visited, passed_over, hidden_folders = set(), Counter[str](), 0
+    visited, suffixes = set(), Counter[str]()
+    passed_over = Counter[str]() if left_out is None else left_out
 
     def refuse(error: OSError) -> None:
         raise FormatError(error.filename, f"cannot be read: {error.strerror}")
 
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         if (real := os.path.realpath(parent)) in visited:
+            passed_over["folder(s) met again through a link"] += 1
             folders.clear()
             continue
         visited.add(real)
-        shown = sorted(name for name in folders if not _HIDDEN.match(name))
-        hidden_folders += len(folders) - len(shown)
-        folders[:], prefix = shown, os.path.join(parent, "")
+        passed_over.update("hidden folder(s)" for name in folders if _HIDDEN.match(name))
+        folders[:] = sorted(name for name in folders if not _HIDDEN.match(name))
+        prefix = os.path.join(parent, "")
         for name in sorted(files):
             if _HIDDEN.match(name):
-                passed_over["hidden"] += 1
+                passed_over["hidden file(s)"] += 1
             elif name.lower().endswith(AUDIO_SUFFIXES) or _holds_audio(prefix + name):
                 yield prefix + name
             else:
-                passed_over[os.path.splitext(name)[1].lower() or "without a suffix"] += 1
-    _report(folder, passed_over, hidden_folders)
+                passed_over[_NO_AUDIO] += 1
+                suffixes[os.path.splitext(name)[1].lower() or "without a suffix"] += 1
+    _report(folder, passed_over, suffixes)
 
 
 def _holds_audio(path: str) -> bool:
@@ -76,16 +80,10 @@ def _holds_audio(path: str) -> bool:
     return audio.holds_audio(path)
 
 
-def _report(folder: str, files: Counter[str], hidden_folders: int) -> None:
-    def counted(count: int, noun: str) -> str:
-        return f"{count:,} {noun}{'s' * (count != 1)}"
-
-    parts = []
-    if files:
-        kinds = [f"{count:,} {kind}" for kind, count in files.most_common(_KINDS_NAMED)]
-        kinds += ["..."] * (len(files) > _KINDS_NAMED)
-        parts.append(f"{counted(files.total(), 'file')}, hidden or not audio ({', '.join(kinds)})")
-    if hidden_folders:
-        parts.append(counted(hidden_folders, "hidden folder"))
+def _report(folder: str, passed_over: Counter[str], suffixes: Counter[str]) -> None:
+    parts = {cause: f"{count:,} {cause}" for cause, count in passed_over.items()}
+    if suffixes:
+        kinds = [f"{count:,} {suffix}" for suffix, count in suffixes.most_common(_SUFFIXES_NAMED)]
+        parts[_NO_AUDIO] += f" ({', '.join(kinds)}{', ...' * (len(suffixes) > len(kinds))})"
     if parts:
-        log.info("%s: passed over %s", folder, ", and ".join(parts))
+        log.info("%s: passed over %s", folder, ", ".join(parts.values()))

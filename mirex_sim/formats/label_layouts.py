@@ -12,8 +12,8 @@ from mirex_sim.formats import columns
 from mirex_sim.formats.columns import Table
 from mirex_sim.formats.file_tags import read_file_tags
 from mirex_sim.formats.files import StrPath
+from mirex_sim.formats.folders import audio_files
 from mirex_sim.formats.genres import listed_genre, sounds_like_genre
-from mirex_sim.formats.lists import audio_files
 from mirex_sim.formats.names import file_name, some_of
 from mirex_sim.formats.tables import Row, find_columns, heading, read_rows
 

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -11,17 +12,7 @@ from urllib.parse import unquote
 
 from mirex_sim.errors import FormatError
 from mirex_sim.formats.files import NOT_UTF8, StrPath, is_utf8, read_lines
-from mirex_sim.formats.folders import AUDIO_SUFFIXES, audio_files
-
-__all__ = [
-    "AUDIO_SUFFIXES",
-    "MAX_TRACKS",
-    "Entry",
-    "audio_files",
-    "entries_of",
-    "locate",
-    "read_list",
-]
+from mirex_sim.formats.folders import audio_files
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +20,7 @@ MAX_TRACKS = 2_000_000
 MAX_PATH_LENGTH = 4096
 
 _FILE_URL = re.compile("file:(?://(?:localhost)?)?(?=/(?!/))", re.IGNORECASE)
+_UP_TO_LAST_CLIMB = re.compile(r"(.*/)?\.\.(?=/|$)")
 # By suffix and by first line.
 _OTHER_KINDS = {
     "a PLS playlist": ((".pls",), r"\[playlist\]"),
@@ -46,7 +38,15 @@ class Entry(NamedTuple):
     path: str
 
 
-def read_list(source: StrPath) -> list[Entry]:
+class Entries(list[Entry]):
+    """A collection's tracks. `left_out` counts, by cause, what its list or folder held besides."""
+
+    def __init__(self, entries: Iterable[Entry], left_out: Counter[str]) -> None:
+        super().__init__(entries)
+        self.left_out = dict(left_out)
+
+
+def read_list(source: StrPath) -> Entries:
     """The tracks of a list, an M3U playlist or a folder, in order. A repeated entry counts once.
 
     A playlist's relative entries start from its own folder. A list's are looked for from the
@@ -54,14 +54,15 @@ def read_list(source: StrPath) -> list[Entry]:
     """
     source = os.fspath(source)
     if os.path.isdir(source):
-        return entries_of(audio_files(source), source, home="")
+        left_out = Counter[str]()
+        return _entries(_counted(audio_files(source, left_out), source), source, [""], left_out)
     listing = _Listing(source)
-    return _entries(_counted(listing.names(), source), source, listing.folders)
+    return _entries(_counted(listing.names(), source), source, listing.folders, Counter())
 
 
-def entries_of(names: Iterable[str], source: str, home: str) -> list[Entry]:
+def entries_of(names: Iterable[str], source: str, home: str) -> Entries:
     """`source` is for messages; `home` is the second place to look for a relative name."""
-    return _entries(_counted(names, source), source, ["", home])
+    return _entries(_counted(names, source), source, ["", home], Counter())
 
 
 def locate(name: str, *folders: str) -> str:
@@ -73,8 +74,10 @@ def locate(name: str, *folders: str) -> str:
         return name
     places = [os.path.join(folder, spelling) for spelling in _spellings(name) for folder in folders]
     found = next(filter(os.path.lexists, dict.fromkeys(places)), places[0])
-    # Collapsing `link/..` as text would name another file.
-    return os.path.realpath(found) if ".." in found.split(os.sep) else os.path.abspath(found)
+    # Collapsing `link/..` as text would name another file. Links after it keep their names.
+    if climb := _UP_TO_LAST_CLIMB.match(found):
+        found = os.path.realpath(climb[0]) + found[climb.end() :]
+    return os.path.abspath(found)
 
 
 def _spellings(name: str) -> Iterator[str]:
@@ -97,7 +100,7 @@ def _counted(names: Iterable[str], source: str) -> list[str]:
     return listed
 
 
-def _entries(names: list[str], source: str, folders: list[str]) -> list[Entry]:
+def _entries(names: list[str], source: str, folders: list[str], left_out: Counter[str]) -> Entries:
     homes = [
         os.path.join(home, "") for home in dict.fromkeys(locate(f or ".", "") for f in folders)
     ]
@@ -106,9 +109,10 @@ def _entries(names: list[str], source: str, folders: list[str]) -> list[Entry]:
         path = _plain_path(name, homes) or locate(name, *folders)
         if path in entries:
             log.warning("%s: %s is listed again; it gets one row", source, name)
+            left_out["path(s) listed again"] += 1
         else:
             entries[path] = Entry(name, path)
-    return list(entries.values())
+    return Entries(entries.values(), left_out)
 
 
 def _plain_path(name: str, homes: list[str]) -> str | None:

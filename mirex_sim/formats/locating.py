@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 
 from mirex_sim.formats.files import StrPath
-from mirex_sim.formats.lists import audio_files, locate
+from mirex_sim.formats.folders import audio_files
+from mirex_sim.formats.lists import locate
 from mirex_sim.formats.names import match_names
 
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mirex_sim.formats.lists import AUDIO_SUFFIXES
+from mirex_sim.formats.folders import AUDIO_SUFFIXES
 from mirex_sim.formats.moves import Folder, Move, accepted_moves, move_between
 
 _EXTENSIONS = frozenset(suffix.removeprefix(".") for suffix in (*AUDIO_SUFFIXES, ".mid"))
