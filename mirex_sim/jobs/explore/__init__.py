@@ -60,7 +60,7 @@ def explore(
     collection, surveys = _survey(matrices, labels, neighbours, similarities, progress)
     spellings = zip(collection.paths, *(survey.track_names for survey in surveys), strict=True)
     files = sound.find_files(list(spellings), homes, audio)
-    Path(out).mkdir(exist_ok=True)
+    Path(out).mkdir(parents=True, exist_ok=True)
     addresses = sound.copy_excerpts(files, out, progress) if excerpts else sound.link_to(files)
     with progress.stage("map and page", 1) as advance:
         page = Path(out, folder.PAGE)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from mirex_sim.errors import MirexError
 from mirex_sim.formats.files import StrPath, check_writable
+from mirex_sim.formats.output_folders import check_output_folder
 
 PAGE = "index.html"
 EXCERPTS = "excerpts"
@@ -19,14 +19,9 @@ _EXCERPT_NAME = re.compile(r"mirex-sim-[0-9a-f]{20}\.mp3")
 
 def check_folder(folder: StrPath) -> None:
     """Refuse a folder unless it is new, empty, or one that `explore` wrote or began to write."""
-    if not os.path.lexists(folder):
-        check_writable(folder)
-        return
-    if not os.path.isdir(folder) or not (_has_our_page(folder) or _is_unused(folder)):
-        raise MirexError(
-            f"{folder}: exists, and is neither empty nor an earlier explore folder; name a new one"
-        )
-    check_writable(Path(folder, PAGE))
+    check_output_folder(folder, lambda found: _has_our_page(found) or _is_unused(found))
+    if os.path.isdir(folder):
+        check_writable(Path(folder, PAGE))
 
 
 def excerpt_name(source: str) -> str:
