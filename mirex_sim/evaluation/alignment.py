@@ -56,6 +56,8 @@ def align(
     names: list[str] = []
     for source, place in zip(sources, places, strict=True):
         matrix = lone or source.load()
+        if source.file:
+            roster.check_names(matrix, source.file)
         name = source.name or _short_name(matrix.name, source.file, names)
         names.append(unique_name(name, names))
         who = _with_file(names[-1], source.file)
@@ -64,7 +66,9 @@ def align(
         lacking = sorted(wanted.difference(place))
         rows = np.array([place[path] for path in scored.paths])
         omitted = left_out + leave_out(lacking, "track", cause)
-        system = Aligned(names[-1], matrix, scored, rows, source.file, omitted, len(lacking))
+        system = Aligned(
+            names[-1], matrix, scored, rows, source.file, omitted, len(lacking), roster.notes()
+        )
         if len(wanted) < len(everything):
             lacking = sorted((everything - wanted).difference(place))
             omitted = leave_out(lacking, "unlabelled track", f"not in {who}")

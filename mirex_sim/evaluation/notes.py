@@ -6,9 +6,11 @@ import numpy as np
 
 from mirex_sim.evaluation.neighbours import MIREX_SEARCH_LIMIT
 from mirex_sim.evaluation.omissions import EXAMPLES, counted
+from mirex_sim.evaluation.sources import AnyMatrix
 from mirex_sim.evaluation.statistics import MAX_CONFUSION_GENRES
 from mirex_sim.evaluation.tracks import Aligned, LabelledTracks
 from mirex_sim.formats.matrices import QueryMatrix, SparseMatrix
+from mirex_sim.formats.matrices.similarities import behave_as_similarities
 from mirex_sim.formats.names import some_of
 from mirex_sim.metrics.labels import class_sizes
 
@@ -35,12 +37,18 @@ def collection_notes(collection: LabelledTracks, ks: Sequence[int], headline_k: 
 
 
 def matrix_notes(system: Aligned, failed: np.ndarray) -> list[str]:
-    """On what the system's file lacks."""
+    """On what the system's file lacks, and what was assumed of it."""
     name, notes = system.name, []
     if isinstance(system.matrix, SparseMatrix):
         notes.append(f"{name} is sparse: figures that need all distances are not available.")
     if isinstance(system.matrix, QueryMatrix):
         notes.append(f"{name} has rows for its queries only, so its hubs cannot be found.")
+    if _may_be_similarities(system.matrix):
+        notes.append(
+            f"{name} is scored as distances, since its diagonal holds the small values, but its "
+            "values behave as similarities. If they are, all its figures are wrong: score it again "
+            "with the option for similarities."
+        )
     if failed.any():
         notes.append(
             f"{name} puts {counted(int(failed.sum()), 'track')} at one great distance from all "
@@ -49,6 +57,13 @@ def matrix_notes(system: Aligned, failed: np.ndarray) -> list[str]:
             "distances and the triangle test."
         )
     return notes
+
+
+def _may_be_similarities(matrix: AnyMatrix) -> bool:
+    if isinstance(matrix, SparseMatrix):
+        return False  # the order of its rows has told
+    queries = matrix.queries if isinstance(matrix, QueryMatrix) else np.arange(len(matrix.tracks))
+    return behave_as_similarities(matrix.distances, queries)
 
 
 def _ceiling(collection: LabelledTracks, k: int) -> list[str]:

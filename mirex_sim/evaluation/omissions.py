@@ -43,6 +43,17 @@ def left_out_by_reader(table: pd.DataFrame | None, what: str) -> list[LeftOut]:
     return [LeftOut(count, "row", f"{cause}, in the {what}") for cause, count in causes.items()]
 
 
+def move_notes(pairs: Sequence[tuple[str, str]], what: str) -> list[str]:
+    """The note, if there are any, on tracks that match a name in `what` by file name alone."""
+    if not pairs:
+        return []
+    track, other = pairs[0]
+    return [
+        f"The collection is taken to have moved: tracks match the {what} by file name, though "
+        f"their folders differ, as {track} does {other}."
+    ]
+
+
 def counted(count: int, noun: str) -> str:
     """A number with its noun.
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from mirex_sim.errors import MirexError
-from mirex_sim.evaluation.omissions import LeftOut, leave_out, left_out_by_reader
-from mirex_sim.evaluation.sources import Source, is_numbering
+from mirex_sim.evaluation.omissions import LeftOut, leave_out, left_out_by_reader, move_notes
+from mirex_sim.evaluation.sources import AnyMatrix, Source, is_numbering
 from mirex_sim.evaluation.tracks import Classes, LabelledTracks
 from mirex_sim.formats.labels import tidy_labels
-from mirex_sim.formats.names import match_names, some_of
+from mirex_sim.formats.names import file_name, match_names, matched_by_file_name, some_of
+from mirex_sim.formats.undecoded import refuse_undecoded
 
 _KINDS = ["genre", "artist", "album"]
 
@@ -31,6 +32,7 @@ class Roster:
         self._unlabelled: list[str] = []
         self._repeated: list[str] = []
         self._unlisted: list[str] = []
+        self._moved: dict[str, list[tuple[str, str]]] = {"list": [], "labels": []}
         self._unread = left_out_by_reader(labels, "labels")
         self._nameless = labels is not None and _is_nameless(labels, tidy)
         self.needs_genre = not keep_unlabelled and bool((tidy["genre"] != "").any())
@@ -48,6 +50,7 @@ class Roster:
             matches = match_names(names, self._listed)
             paths = [None if match is None else self._listed_paths[match] for match in matches]
             _need_a_match(matches, "listed tracks", names, self._listed)
+            self._moved["list"] += _moved(names, matches, self._listed)
         elif self._is_in_order_of_labels(names, source):
             paths = self._paths(self._table["path"].tolist())
         else:
@@ -82,6 +85,23 @@ class Roster:
             *leave_out(self._unlisted, "track", "not on the list"),
         ]
 
+    def notes(self) -> list[str]:
+        """On matches that were assumed."""
+        return [note for what, pairs in self._moved.items() for note in move_notes(pairs, what)]
+
+    def check_names(self, matrix: AnyMatrix, file: str) -> None:
+        """Refuse a name that has no label because its file was saved in another encoding.
+
+        A name that the labels or the list have is a real one. With neither, a bare file name
+        passes, since there is nowhere to look for it.
+        """
+        strangers = {*self._unlabelled, *self._unlisted}.difference(self._listed or ())
+        lines: Sequence[int | None] = matrix.lines or [None] * len(matrix.tracks)
+        if self._table.empty and not self._listed:
+            strangers = {name for name in strangers if name != file_name(name)}
+        named = zip(lines, matrix.tracks, strict=True)
+        refuse_undecoded(file, ((line, name) for line, name in named if name in strangers))
+
     def _is_in_order_of_labels(self, names: Sequence[str], source: Source) -> bool:
         """Labels that name no tracks can only be those of a table's rows, in order."""
         table = source.given
@@ -95,6 +115,7 @@ class Roster:
             usable = [row for row in rows if row is not None]
             usable = [row for row in usable if labels[row][0] or not self.needs_genre]
             _need_a_match(usable, "labels", names, known)
+            self._moved["labels"] += _moved(names, rows, known)
         paths = []
         for name, row, met in zip(names, rows, earlier, strict=True):
             if row is not None:
@@ -107,6 +128,13 @@ class Roster:
                     self._unlabelled.append(path)
             paths.append(path)
         return paths
+
+
+def _moved(
+    names: Sequence[str], matches: Sequence[int | None], known: Sequence[str]
+) -> list[tuple[str, str]]:
+    pairs = zip(names, matches, strict=True)
+    return matched_by_file_name((name, known[at]) for name, at in pairs if at is not None)
 
 
 def _is_nameless(labels: pd.DataFrame, tidy: pd.DataFrame) -> bool:

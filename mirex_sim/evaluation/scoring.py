@@ -128,6 +128,7 @@ class Task:
         remarks = [
             *[notes.AS_MIREX] * self.as_mirex,
             *[notes.KEPT_WITHOUT_GENRE] * uses_unlabelled,
+            *system.notes,
             *notes.collection_notes(collection, ks, k),
             *notes.matrix_notes(system, failed),
         ]

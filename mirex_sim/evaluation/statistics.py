@@ -106,10 +106,9 @@ def distance_figures(system: Aligned, failed: np.ndarray, as_mirex: bool) -> dic
         if as_mirex:  # it keeps distances in single precision
             most = np.finfo(np.float32).max
             distances = distances.clip(-most, most, out=np.empty(distances.shape, np.float32))
-        for kind, classes in system.collection.classes.items():
-            averages[kind] = metrics.average_distance(
-                distances, classes.labels[~failed], tracks=rows
-            )
+        labellings = [classes.labels[~failed] for classes in system.collection.classes.values()]
+        ratios = metrics.average_distances(distances, labellings, tracks=rows)
+        averages = dict(zip(averages, ratios, strict=True))
     artist, genre = averages["artist"], averages["genre"]
     return {
         "average_distance": averages,

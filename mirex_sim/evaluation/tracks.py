@@ -91,6 +91,7 @@ class Aligned:
     file: str | None = None
     left_out: list[LeftOut] = field(default_factory=list)
     missing_tracks: int = 0  # that it was to be scored on, and lacks
+    notes: list[str] = field(default_factory=list)  # on how its tracks were matched
     with_unlabelled: "Aligned | None" = None
 
     @property
@@ -111,8 +112,10 @@ class Aligned:
             return others[kept], distances[kept]
         if not self.has_row[query]:
             return np.empty(0, int), np.empty(0)
-        distances = self.matrix.distances[self._row_numbers[query]].take(self.rows)
-        return np.delete(np.arange(len(self.rows)), query), np.delete(distances, query)
+        others = np.arange(len(self.rows) - 1)
+        others[query:] += 1
+        columns = np.concatenate([self.rows[:query], self.rows[query + 1 :]])
+        return others, self.matrix.distances[self._row_numbers[query]].take(columns)
 
     def find(self, names: Sequence[str]) -> np.ndarray:
         """For each of the distinct `names` that a file gives to tracks, its position or ABSENT."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mirex_sim.errors import FormatError
-from mirex_sim.formats.files import StrPath
+from mirex_sim.formats.files import StrPath, is_utf8
 from mirex_sim.formats.matrices import (
     FullMatrix,
     Matrix,
@@ -105,6 +105,8 @@ def _check_names(matrix: Matrix | QueryMatrix, result: Validation) -> None:
         elif first != place:
             cause = "MIREX's evaluator ignores folder, case and extension, and stops at equal names"
             result.unusual(line, cause, detail)
+        if not is_utf8(track):
+            result.unusual(line, "a name is not UTF-8, so it must be its file's real name", track)
         if len(mirex_id) < 3:
             result.unusual(line, "MIREX's evaluator stops at a name under 3 characters", track)
         if isinstance(matrix, SparseMatrix) and "," in track:

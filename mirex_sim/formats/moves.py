@@ -37,11 +37,13 @@ def accepted_moves(
     established: Iterable[Move],
     *,
     moved: bool,
+    serial: bool,
 ) -> set[Move]:
     """The moves to believe, given how many equal file names each pair of folders holds.
 
     Within folders that are known to correspond, no folder stands for another. Elsewhere, a move
-    must explain most names of the smaller side, or take one whole tree to the other.
+    must explain most names of the smaller side, or take one whole tree to the other. `serial`
+    says that the file names differ only in a number, as those of any two albums or data sets may.
     """
     support: Counter[Move] = Counter()
     with_subfolders = set()
@@ -77,10 +79,12 @@ def accepted_moves(
         and not _names_other_folders(move, ours, theirs)
     ]
     whole = [move for move in flat if ours.is_root(move.ours) and theirs.is_root(move.theirs)]
+    smaller = min(ours.size, theirs.size)
     if len(flat) > 1 or (whole and support[whole[0]] > 1):
-        believed.update(whole or flat)
-    explained = sum(support[move] for move in believed)
-    return believed if 2 * explained > min(ours.size, theirs.size) else certain
+        with_flat = believed.union(whole or flat)
+        if not serial or sum(support[move] for move in with_flat) >= _NEARLY_ALL * smaller:
+            believed = with_flat
+    return believed if 2 * sum(support[move] for move in believed) > smaller else certain
 
 
 class _Tree:

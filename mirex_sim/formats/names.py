@@ -1,6 +1,7 @@
 """Recognising one track under the different names that files give it."""
 
 import posixpath
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -10,6 +11,7 @@ from mirex_sim.formats.folders import AUDIO_SUFFIXES
 from mirex_sim.formats.moves import Folder, Move, accepted_moves, move_between
 
 _EXTENSIONS = frozenset(suffix.removeprefix(".") for suffix in (*AUDIO_SUFFIXES, ".mid"))
+_DIGITS = re.compile(r"\d+")
 _LOW_QUALITY = ".low"  # MTG-Jamendo's smaller copy of 12.mp3 is 12.low.mp3
 
 
@@ -38,6 +40,18 @@ def match_names(
         members.get(name, None if place in taken else place)
         for name, place in zip(wanted, outsiders, strict=True)
     ]
+
+
+def matched_by_file_name(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Those pairs of matched names whose folders differ, so that only a move can explain them.
+
+    >>> matched_by_file_name([("/new/1.wav", "old/1.wav"), ("/new/pop/2.wav", "/old/pop/2.wav")])
+    [('/new/1.wav', 'old/1.wav')]
+    """
+    unequal = [pair for pair in pairs if pair[0] != pair[1]]
+    ours, theirs = (_Side([pair[side] for pair in unequal]).folders for side in (0, 1))
+    folders = zip(unequal, ours, theirs, strict=True)
+    return [pair for pair, one, other in folders if one and other and one[-1] != other[-1]]
 
 
 def file_name(name: str) -> str:
@@ -102,7 +116,7 @@ def _match(
     found = {name: exact.get(name) for name in wanted}
     taken = set(found.values())
     moves = {*established, Move((), ())} if taken - {None} else set(established)
-    if None in taken:
+    if known and None in taken:
         ours, theirs = _Side(list(found)), _Side(known)
         pairs = [
             pair
@@ -113,7 +127,10 @@ def _match(
         evidence = Counter(
             place for place, pair in zip(places, pairs, strict=True) if not pair.by_elimination
         )
-        moves = accepted_moves(evidence, ours.folders, theirs.folders, moves, moved=moved)
+        serial = len({_DIGITS.sub("", ours.stems[pair.wanted]) for pair in pairs}) == 1
+        moves = accepted_moves(
+            evidence, ours.folders, theirs.folders, moves, moved=moved, serial=serial
+        )
         allowed = {place for place in set(places) if move_between(*place) in moves}
         for place, pair in zip(places, pairs, strict=True):
             if place in allowed:

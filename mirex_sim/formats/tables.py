@@ -1,18 +1,17 @@
 """Delimited text as spreadsheets and people save it: the common ground of labels and grades."""
 
 import csv
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import NamedTuple
 
 from mirex_sim.errors import FormatError
-from mirex_sim.formats.files import NOT_UTF8, StrPath, encode, is_utf8, read_lines
+from mirex_sim.formats.files import StrPath, is_utf8, read_lines
 from mirex_sim.formats.lists import MAX_TRACKS
-from mirex_sim.formats.names import file_name, has_audio_suffix
+from mirex_sim.formats.names import has_audio_suffix
+from mirex_sim.formats.undecoded import refuse_undecoded
 
 MAX_ROWS = MAX_TRACKS
 HEAD_ROWS = 30  # how far down a header is looked for
@@ -22,7 +21,6 @@ NO_TRACK = "rows that name no track"
 _SEPARATOR_WEIGHTS = {"\t": 1, ";": 1, ",": 1, "|": 1, " ": 0.3}
 _COLONS = " ::: "  # the separator of GTZAN's index
 _FORMULA = re.compile(r"[-=+@']")
-_ENTRIES_SEARCHED = 1_000_000  # for a file's name under a table's folder
 
 
 class Row(NamedTuple):
@@ -50,7 +48,7 @@ def read_rows(path: StrPath) -> list[Row]:
         raise FormatError(path, f"has more than {MAX_ROWS:,} lines")
     rows = list(split_rows(path, lines))
     if not all(map(is_utf8, lines)):
-        _refuse_undecoded(path, rows)
+        refuse_undecoded(path, ((row.line, cell) for row in rows for cell in row.cells))
     return rows
 
 
@@ -132,23 +130,6 @@ def read_number(path: StrPath, row: Row, column: int, *, highest: float) -> floa
     if not 0 <= value <= highest:
         raise FormatError(path, f"expected a number from 0 to {highest}, not {text!r}", row.line)
     return value
-
-
-def _refuse_undecoded(path: StrPath, rows: Iterable[Row]) -> None:
-    """Bytes that are not UTF-8 may only be the name of a file that exists."""
-    home = os.fsencode(os.path.dirname(path))  # as bytes, which no locale reads differently
-
-    @cache
-    def names_below() -> set[bytes]:
-        files = (name for _, _, names in os.walk(home or b".") for name in names)
-        odd = list(filterfalse(bytes.isascii, islice(files, _ENTRIES_SEARCHED)))
-        return {*odd, *(os.path.splitext(name)[0] for name in odd)}
-
-    for row in rows:
-        for cell in filterfalse(is_utf8, row.cells):
-            places = (os.path.join(folder, encode(cell)) for folder in (b"", home))
-            if not (any(map(os.path.isfile, places)) or encode(file_name(cell)) in names_below()):
-                raise FormatError(path, NOT_UTF8, row.line)
 
 
 def _head(lines: Sequence[str]) -> list[str]:

@@ -25,7 +25,12 @@ Shares run from 0 to 1. A measure that its input leaves undefined is None. Bad i
 
 from mirex_sim.metrics.cliques import CliqueScores, clique_scores
 from mirex_sim.metrics.duplicates import likely_duplicates
-from mirex_sim.metrics.geometry import average_distance, goodman_kruskal, triangle_inequality
+from mirex_sim.metrics.geometry import (
+    average_distance,
+    average_distances,
+    goodman_kruskal,
+    triangle_inequality,
+)
 from mirex_sim.metrics.hubs import always_similar, hubness, never_similar, occurrences
 from mirex_sim.metrics.intervals import bootstrap_interval, bootstrap_intervals
 from mirex_sim.metrics.labels import class_codes, group_codes
@@ -45,6 +50,7 @@ __all__ = [
     "CliqueScores",
     "always_similar",
     "average_distance",
+    "average_distances",
     "bootstrap_interval",
     "bootstrap_intervals",
     "class_codes",

@@ -5,9 +5,11 @@ positions of the tracks to measure, if not all: that spares a copy of a large ma
 one label for each of those.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from mirex_sim.errors import MirexError
@@ -16,6 +18,7 @@ from mirex_sim.metrics.labels import UNKNOWN, class_codes, class_sizes
 
 TRIANGLES = 100_000  # the share is then good to about 0.003
 _SEARCH_BLOCK = 65_536
+_TILE = 256  # a square of distances and its mirror image then stay in the cache
 
 
 def average_distance(
@@ -26,19 +29,26 @@ def average_distance(
     >>> average_distance([[0, 1, 4], [1, 0, 1], [4, 1, 0]], ["pop", "pop", "jazz"])
     0.5
     """
+    return average_distances(distances, [labels], tracks=tracks)[0]
+
+
+def average_distances(
+    distances: ArrayLike, labellings: Sequence[ArrayLike], *, tracks: ArrayLike | None = None
+) -> list[float | None]:
+    """`average_distance` for each of several kinds of label, for about the cost of one."""
     distances, tracks = _check(distances, tracks)
-    codes = class_codes(labels, len(tracks))
-    pairs = (class_sizes(codes) - 1).sum()
-    if not pairs:
-        return None
-    total = within = np.float64(0)
+    kinds = [class_codes(labels, len(tracks)) for labels in labellings]
+    members = [pd.Series(codes).groupby(codes).indices for codes in kinds]
+    total, within = np.float64(0), np.zeros(len(kinds))
     with np.errstate(all="ignore"):
-        for code, row in zip(codes, _rows(distances, tracks), strict=True):
+        for query, row in enumerate(_rows(distances, tracks)):
             total += row.sum(dtype=np.float64)
-            if code != UNKNOWN:
-                within += row[codes == code].sum(dtype=np.float64)
-        ratio = within / pairs / (total / (len(codes) * (len(codes) - 1)))
-    return float(ratio) if np.isfinite(ratio) else None
+            for kind, codes in enumerate(kinds):
+                if codes[query] != UNKNOWN:
+                    within[kind] += row[members[kind][codes[query]]].sum(dtype=np.float64)
+        pairs = [(class_sizes(codes) - 1).sum() for codes in kinds]
+        ratios = within / pairs / (total / (len(tracks) * (len(tracks) - 1)))
+    return [float(ratio) if np.isfinite(ratio) else None for ratio in ratios]
 
 
 def goodman_kruskal(
@@ -47,8 +57,8 @@ def goodman_kruskal(
     """(C - D)/(C + D), from -1 to 1, over all couples of a same-label and a different-label pair.
 
     C counts the couples in which the same-label pair is nearer, and D those in which it is farther,
-    as in Schnitzer, Flexer, Schedl and Widmer (ISMIR 2011). It is exact, and takes 8 bytes for each
-    distance. Tracks with an unknown label are left out.
+    as in Schnitzer, Flexer, Schedl and Widmer (ISMIR 2011). It is exact, and takes up to 8 bytes
+    for each distance. Tracks with an unknown label are left out.
 
     >>> goodman_kruskal([[0, 1, 4], [1, 0, 2], [4, 2, 0]], ["pop", "pop", "jazz"])
     1.0
@@ -103,20 +113,41 @@ def _rows(distances: np.ndarray, tracks: np.ndarray) -> Iterator[np.ndarray]:
 def _split(
     distances: np.ndarray, tracks: np.ndarray, codes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The distances of all same-label pairs, and of all others."""
-    sizes = class_sizes(codes)
+    """The distances of all same-label pairs, and of all others.
+
+    Of a symmetric matrix, one direction of each pair gives the same index for half the work.
+    """
+    order = np.argsort(codes, kind="stable")  # so that a class is one slice of every row
+    tracks, codes = tracks[order], codes[order]
+    sizes, directions = class_sizes(codes), 1 if _is_symmetric(distances) else 2
     try:
-        same, different = np.empty((sizes - 1).sum()), np.empty((len(codes) - sizes).sum())
+        same, different = (
+            np.empty(others.sum() * directions // 2) for others in (sizes - 1, len(codes) - sizes)
+        )
     except MemoryError:
         cause = "too little memory to sort the distances, which takes 8 bytes for each"
         raise MirexError(cause) from None
-    same_ends, different_ends = np.cumsum(sizes - 1), np.cumsum(len(codes) - sizes)
-    for query, row in enumerate(_rows(distances, tracks)):
-        alike, unlike = codes == codes[query], codes != codes[query]
-        alike[query] = False
-        for target, end, values in (
-            (same, same_ends[query], row[alike]),
-            (different, different_ends[query], row[unlike]),
-        ):
-            target[end - len(values) : end] = values
+    rest_of_same, rest_of_different = same, different
+    for query, end in enumerate(codes.searchsorted(codes, "right")):
+        row, first = distances[tracks[query]], end - sizes[query]
+        for alike, unlike in [
+            (tracks[query + 1 : end], tracks[end:]),
+            (tracks[first:query], tracks[:first]),
+        ][:directions]:
+            rest_of_same = _fill(rest_of_same, row.take(alike))
+            rest_of_different = _fill(rest_of_different, row.take(unlike))
     return same, different
+
+
+def _fill(space: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Put the values at the start of `space`, and return what is left of it."""
+    space[: len(values)] = values
+    return space[len(values) :]
+
+
+def _is_symmetric(distances: np.ndarray) -> bool:
+    tiles = [slice(start, start + _TILE) for start in range(0, len(distances), _TILE)]
+    return all(
+        np.array_equal(distances[rows, columns], distances[columns, rows].T)
+        for rows, columns in combinations_with_replacement(tiles, 2)
+    )

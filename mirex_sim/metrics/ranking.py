@@ -49,8 +49,12 @@ class Candidates(NamedTuple):
         return np.sort(np.concatenate([nearer[~tied], ahead[wanted[rivals]]])) + 1
 
     def _in_order(self, places: np.ndarray) -> np.ndarray:
+        places = places[self.distances[places].argsort(kind="stable")]
+        ordered = self.distances[places]
+        if (ordered[1:] != ordered[:-1]).all():
+            return places
         lots = hash_array(self.keys[self.query] << np.uint64(32) | self.keys[self.tracks[places]])
-        return places[np.lexsort((lots, self.distances[places]))]
+        return places[np.lexsort((lots, ordered))]
 
 
 def nearest(distances: ArrayLike, k: int, *, artists: ArrayLike | None = None) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A score is of what the user meant, and a report says what it found and what it left out."""
 
 import json
+import os
 import pickle
 
 import numpy as np
@@ -179,3 +180,31 @@ def test_a_report_does_not_replace_a_matrix(tmp_path):
     with pytest.raises(MirexError):
         write_latex(EXPECTED, first)
     assert first.read_bytes() == before
+
+
+def test_every_form_doubts_similarities_with_a_zeroed_diagonal(forms):
+    zeroed = np.exp(-GOOD) * (1 - np.eye(len(GOOD)))
+    for result in evaluate(zeroed, LABELS), compare({"odd": zeroed, "good": GOOD}, LABELS):
+        assert all(text.count("values behave as similarities") == 1 for text in forms(result))
+    declared = evaluate(zeroed, LABELS, similarities=True)
+    assert (declared.genre_precision, declared.notes) == (EXPECTED.genre_precision, EXPECTED.notes)
+
+
+def test_every_form_says_that_a_move_was_assumed(forms):
+    old = LABELS.assign(path="old/" + LABELS["path"])
+    tags = old.rename(columns={"genre": "tag"})
+    for folder, is_assumed in ("/new/", True), ("/new/old/", False):
+        matrix = FullMatrix("system", [folder + path for path in PATHS], GOOD)
+        for result in evaluate(matrix, old), evaluate(matrix, tags=tags):
+            assert {"taken to have moved" in text for text in forms(result)} == {is_assumed}
+
+
+def test_a_matrix_in_another_encoding_is_refused_unless_the_name_is_real(tmp_path):
+    real = "caf\udce9.wav"
+    path = save(tmp_path / "m.txt", full_text([*PATHS[:2], real, *PATHS[3:]], GOOD))
+    with pytest.raises(MirexError, match=r"m\.txt, line 4: this is not UTF-8"):
+        evaluate(path, LABELS.replace(PATHS[2], "café.wav"))
+    assert evaluate(path, LABELS.replace(PATHS[2], real)).tracks == len(PATHS)
+    assert evaluate(path).tracks == len(PATHS)
+    with open(os.fsencode(tmp_path) + b"/caf\xe9.wav", "w"):
+        assert evaluate(path, LABELS).tracks == len(PATHS) - 1

@@ -70,11 +70,20 @@ def test_a_moved_collection_matches(wanted, known):
         (numbered("/d/a", "/d/b", "/d/b"), numbered("a", "c", "c"), 4),
         (numbered("/d/a", "/d/b"), numbered("c", "d"), 0),
         (files("/d/a"), numbered("b", "c"), 0),
+        (files("/d/a", numbers=range(20)), files("/d/b", numbers=range(5, 25)), 0),
         (files("/new/x/cd1", "/new/y/cd1"), files("/old/x/cd1", "/old/z/cd1"), 4),
     ],
 )
 def test_a_folder_that_contradicts_is_no_match(wanted, known, matched):
     assert match_names(wanted, known) == [*range(matched), *[None] * (len(wanted) - matched)]
+
+
+def test_a_flat_collection_may_move_and_change_a_little():
+    titles = [f"{title}.wav" for title in ("Air", "Bourrée", "Courante", "Gigue", "Menuet")]
+    wanted, known = [f"/new/{t}" for t in titles[:4]], [f"/old/{t}" for t in titles[1:]]
+    assert match_names(wanted, known) == [None, 0, 1, 2]
+    wanted, known = files("/new", numbers=range(20)), files("/old", numbers=range(1, 21))
+    assert match_names(wanted, known) == [None, *range(19)]
 
 
 @pytest.mark.parametrize("known", [files("/old/rock"), files("rock"), files(".")])

@@ -151,3 +151,17 @@ def test_copies_are_found_first_and_tracks_of_one_album_hardly_ever(rescaled):
 def test_bad_input_is_refused(call, message):
     with pytest.raises(MirexError, match=message):
         call()
+
+
+@pytest.mark.parametrize("lopsided", [0, 50])
+def test_goodman_kruskal_sees_one_asymmetric_pair_among_many(lopsided):
+    rng = np.random.default_rng(0)
+    distances, labels = rng.integers(20, size=(300, 300)), rng.integers(3, size=300)
+    distances += distances.T
+    distances[299, 1] += lopsided
+    alike, others = labels == labels[:, None], ~np.eye(300, dtype=bool)
+    same, different = (np.bincount(distances[m], minlength=99) for m in (alike & others, ~alike))
+    couples = np.outer(same, different)
+    concordant, discordant = np.triu(couples, 1).sum(), np.tril(couples, -1).sum()
+    expected = (concordant - discordant) / (concordant + discordant)
+    assert metrics.goodman_kruskal(distances, labels) == pytest.approx(expected, abs=1e-12)

@@ -27,7 +27,7 @@ _MEASURES = ("map", "mrr", "mean_first_rank", "in_top_10")
 def score_cliques(system: Aligned, table: pd.DataFrame) -> Scored[CliqueFigures]:
     """The measures of MIREX's cover-song task, which has no artist filter."""
     size = len(system.collection)
-    tracks, left_out = locate(system, table, "cliques")
+    tracks, left_out, notes = locate(system, table, "cliques")
     pairs = pd.DataFrame({name: as_texts(table[name]) for name in COLUMNS["cliques"]}, dtype=object)
     pairs = pairs[pairs["work"] != ""].drop_duplicates()
     if torn := pairs["path"][pairs["path"].duplicated()].tolist():
@@ -50,7 +50,7 @@ def score_cliques(system: Aligned, table: pd.DataFrame) -> Scored[CliqueFigures]
     left_out += leave_out(lonely, "query", "no cover among the tracks, so only a distractor")
     rowless = system.paths_of((works.sizes > 1) & ~system.has_row)
     left_out += leave_out(rowless, "query", f"no row in {system.name}, so only a candidate")
-    key, notes = "cliques.map", []
+    key = "cliques.map"
     if unknown := int(scores[key].isna().sum()):
         notes.append(
             f"{system.name} does not list every cover for {counted(unknown, 'query')}, so the "

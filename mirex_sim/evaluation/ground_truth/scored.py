@@ -1,7 +1,7 @@
 """What the kinds of ground truth share: finding their tracks, and summing up their scores."""
 
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,9 @@ import pandas as pd
 from mirex_sim import metrics
 from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.figures import Headline
-from mirex_sim.evaluation.omissions import LeftOut, leave_out, left_out_by_reader
+from mirex_sim.evaluation.omissions import LeftOut, leave_out, left_out_by_reader, move_notes
 from mirex_sim.evaluation.tracks import ABSENT, Aligned
-from mirex_sim.formats.names import some_of
+from mirex_sim.formats.names import matched_by_file_name, some_of
 from mirex_sim.metrics.intervals import Interval
 
 COLUMNS = {
@@ -55,25 +55,37 @@ def summarise(
     return means, intervals
 
 
-def locate(system: Aligned, table: pd.DataFrame, kind: str) -> tuple[np.ndarray, list[LeftOut]]:
+class Located(NamedTuple):
+    """The track of each of some names, or ABSENT, and what a report has to say of that."""
+
+    tracks: np.ndarray
+    left_out: list[LeftOut]
+    notes: list[str]
+
+
+def locate(system: Aligned, table: pd.DataFrame, kind: str) -> Located:
     """The track of each row of the table, and the account of those that have none."""
     names = as_texts(table["path"])
-    tracks = find_tracks(system, names, kind)
+    tracks, notes = find_tracks(system, names, kind)
     strays = list(dict.fromkeys(names[tracks == ABSENT]))
     cause = f"in the {kind}, but {NOT_SCORED}"
-    return tracks, left_out_by_reader(table, kind) + leave_out(strays, "track", cause)
+    left_out = left_out_by_reader(table, kind) + leave_out(strays, "track", cause)
+    return Located(tracks, left_out, notes)
 
 
-def find_tracks(system: Aligned, names: np.ndarray, kind: str) -> np.ndarray:
-    """The position of each name, or ABSENT. It is an error if no name is a track's."""
+def find_tracks(system: Aligned, names: np.ndarray, kind: str) -> tuple[np.ndarray, list[str]]:
+    """The position of each name, or ABSENT, and any notes. It is an error if none is a track's."""
     codes, distinct = pd.factorize(names)
     tracks = system.find(distinct.tolist())
-    if (tracks == ABSENT).all():
+    found = tracks != ABSENT
+    if not found.any():
         raise MirexError(
             f"no track of {system.name} is in the {kind}: the tracks are named like "
             f"{some_of(system.matrix.tracks, 2)}, the {kind} like {some_of(distinct.tolist(), 2)}"
         )
-    return tracks[codes]
+    ours = (system.matrix.tracks[row] for row in system.rows[tracks[found]])
+    moved = matched_by_file_name(zip(ours, distinct[found], strict=True))
+    return tracks[codes], move_notes(moved, kind)
 
 
 def by_track(size: int, tracks: np.ndarray, column: pd.Series) -> list[str]:

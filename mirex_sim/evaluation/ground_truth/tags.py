@@ -35,7 +35,7 @@ def score_tags(
     from scipy import sparse
 
     size = len(system.collection)
-    tracks, left_out = locate(system, table, "tags")
+    tracks, left_out, notes = locate(system, table, "tags")
     if "artist" in table:
         artists = Classes.of(by_track(size, tracks, table["artist"]))
         if artists.known.sum() > system.collection.artist.known.sum():
@@ -72,5 +72,5 @@ def score_tags(
         Headline(title, means[key], intervals[key], None, scores[key], groups, is_share=False),
         scores,
         left_out,
-        filtered.shortfall(system.name, ks),
+        notes + filtered.shortfall(system.name, ks),
     )

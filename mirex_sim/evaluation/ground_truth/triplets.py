@@ -22,7 +22,8 @@ from mirex_sim.metrics.triplets import agreements
 def score_triplets(system: Aligned, table: pd.DataFrame) -> Scored[TripletFigures]:
     """Agreement with listeners. Triplets of one anchor are resampled together."""
     names = np.column_stack([as_texts(table[column]) for column in COLUMNS["triplets"]])
-    triplets = find_tracks(system, names.ravel(), "triplets").reshape(names.shape)
+    tracks, notes = find_tracks(system, names.ravel(), "triplets")
+    triplets = tracks.reshape(names.shape)
     titles = np.array([" / ".join(row) for row in names], dtype=object)
     present = (triplets != ABSENT).all(1) & system.has_row[triplets[:, 0]]
     distinct = (np.diff(np.sort(triplets)) != 0).all(1)
@@ -41,7 +42,6 @@ def score_triplets(system: Aligned, table: pd.DataFrame) -> Scored[TripletFigure
     values = np.where(np.isinf(sides).all(1), np.nan, agreements(*sides.T))
     scores = pd.DataFrame({key: values}, index=numbers)
     means, intervals = summarise(scores, anchors)
-    notes = []
     if unknown := int(np.isnan(values).sum()):
         notes.append(
             f"{system.name} lists neither track for the anchor of {counted(unknown, 'triplet')}, "

@@ -27,7 +27,7 @@ def settle(
     and what is near to a near track is near too. The second sign decides for the systems that
     put a large distance on the diagonal, or a zero among similarities.
     """
-    rows = np.unique(np.linspace(0, len(queries) - 1, _SAMPLE).astype(int))
+    rows = _sample(len(queries))
     sample, own = values[rows], values[rows, queries[rows], None]
     below, above = (sample < own).sum(), (sample > own).sum()
     diagonal = below / max(below + above, 1)  # 0 for distances, 1 for similarities
@@ -45,9 +45,19 @@ def settle(
         cause = "these are similarities, not distances: the diagonal holds the large values"
         faults.unreadable(None, f"{cause}; {ADVICE}")
     elif transitivity > _BEYOND_CHANCE:
-        cause = f"read as distances for their diagonal, but they behave as similarities; {ADVICE}"
-        log.warning("%s", faults.error(None, cause))
+        cause = "read as distances for their diagonal, but they behave as similarities"
+        log.warning("%s", faults.error(None, f"{cause}; {ADVICE}"))
     return values
+
+
+def behave_as_similarities(values: np.ndarray, queries: np.ndarray) -> bool:
+    """Whether, in the rows of these `queries`, it is the large values that chain as near ones do.
+
+    That is so for similarities whose diagonal was set to zero. It is also so for the distances of
+    a system that is worse than chance, so such values are scored as they stand, under a doubt.
+    """
+    rows = _sample(len(queries))
+    return _transitivity(values[np.ix_(rows, queries[rows])]) > _BEYOND_CHANCE
 
 
 def invert(values: np.ndarray, own: tuple[np.ndarray, ...]) -> None:
@@ -64,6 +74,10 @@ def invert(values: np.ndarray, own: tuple[np.ndarray, ...]) -> None:
         top = math.log(top)
     np.subtract(top, values, out=values)
     values[own] = 0
+
+
+def _sample(size: int) -> np.ndarray:
+    return np.unique(np.linspace(0, size - 1, _SAMPLE).astype(int))
 
 
 def _transitivity(square: np.ndarray) -> float:

@@ -10,13 +10,12 @@ import msgspec
 import numpy as np
 
 from mirex_sim.errors import FormatError
+from mirex_sim.evaluation.sources import AnyMatrix
 from mirex_sim.formats.files import encode, replacing
 from mirex_sim.formats.matrices import FullMatrix, QueryMatrix, SparseMatrix, read_matrix
 from mirex_sim.formats.matrices.faults import Faults
 from mirex_sim.formats.names import match_names, some_of
 from mirex_sim.jobs.campaign.plan import Collection
-
-AnyMatrix = FullMatrix | QueryMatrix | SparseMatrix
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
