@@ -51,6 +51,11 @@ def contiguous(array: np.ndarray, dtype: DTypeLike = np.float32) -> np.ndarray:
     return np.ascontiguousarray(array)
 
 
+def start_numba() -> None:
+    """Pay what the first kernel of a process costs. Workers forked afterwards are spared it."""
+    to_panels(np.zeros((WIDTH, WIDTH), np.float32))
+
+
 @kernel
 def _transpose_blocks(matrix: np.ndarray, out: np.ndarray) -> None:
     """Fill (blocks, columns, rows), both from WIDTH up. The last row stands in for missing ones."""

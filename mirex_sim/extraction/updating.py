@@ -10,6 +10,7 @@ from itertools import compress
 
 import numpy as np
 
+from mirex_sim._kernels.panels import start_numba
 from mirex_sim._runtime.executors import Executor
 from mirex_sim.errors import AudioError
 from mirex_sim.extraction.analysis import Recipe, analyse_files
@@ -75,6 +76,7 @@ def complete(
     """Analyse the pending paths, storing as it goes so that a stopped run can resume."""
     if not extraction.pending:
         return
+    start_numba()
     update = _Update(extraction, store, executor, timeout)
     groups = defaultdict(list)
     for path, (_, lacks) in extraction.lacking.items():

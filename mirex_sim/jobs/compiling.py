@@ -1,5 +1,6 @@
 """Compiling the kernels ahead of their use."""
 
+import compileall
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -28,6 +29,8 @@ def compile_kernels(*, progress: Progress | None = None) -> None:
 
     Numba compiles for the types that it is given, so this runs each job on a few clips of noise.
     """
+    # The bytecode too, as pip would: a checkout may be read-only by the time that it is run.
+    compileall.compile_dir(Path(__file__).parents[1], quiet=2)
     with tempfile.TemporaryDirectory() as folder:
         jobs: list[Callable[[], object]] = [partial(_rescale, Path(folder))]
         if essentia_version():
