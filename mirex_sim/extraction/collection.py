@@ -17,7 +17,7 @@ from mirex_sim.extraction.store import DamagedStoreError, Store
 from mirex_sim.features import ListedFeature
 from mirex_sim.formats import audio
 from mirex_sim.formats.files import StrPath
-from mirex_sim.formats.lists import Entry, entries_of, read_list
+from mirex_sim.formats.lists import Entries, entries_of, read_list
 from mirex_sim.plugins.method import blaming
 from mirex_sim.progress import Progress
 from mirex_sim.systems import System
@@ -33,7 +33,7 @@ _NEURAL_RATE = 16_000
 class Collection:
     """Listed tracks, and a system's features of those that have them."""
 
-    entries: list[Entry]  # as listed
+    entries: Entries  # as listed
     failures: dict[str, str]  # the name of each track that has no features, and why
     analysed: int  # how many were new
     recipe: Recipe
@@ -50,7 +50,7 @@ class Collection:
         return [self.entries[at].name for at in self.listed_at.tolist()]
 
 
-def listed(tracks: Tracks) -> list[Entry]:
+def listed(tracks: Tracks) -> Entries:
     """The entries of a list file, a folder, or a sequence of paths."""
     if isinstance(tracks, str | os.PathLike):
         return read_list(tracks)
@@ -66,7 +66,7 @@ def identity_of(audio_digest: int, listed_rows: Sequence[np.ndarray]) -> int:
 
 def gather(
     scratch: StrPath,
-    entries: list[Entry],
+    entries: Entries,
     system: System,
     execution: Execution,
     executor: Executor,
@@ -89,7 +89,7 @@ def gather(
 
 @dataclass
 class _Gathering:
-    entries: list[Entry]
+    entries: Entries
     system: System
     execution: Execution
     executor: Executor

@@ -89,6 +89,7 @@ def run(
     if not is_npz(out):
         check_names([entry.name for entry in entries], sparse=sparse is not None)
 
+    methods = provenance.describe_methods(chosen)
     job = opened(
         scratch,
         entries,
@@ -132,7 +133,7 @@ def run(
             "approximate": approximate,
             "on_error": on_error,
         }
-        record = provenance.record(call, chosen, execution, collection, progress.seconds, recall)
+        record = provenance.record(call, methods, execution, collection, progress.seconds, recall)
         write_text(provenance_path, record)
     return Outcome.of(collection, recall.share if recall else None)
 

@@ -21,18 +21,27 @@ from mirex_sim.systems.loader import to_fields
 _LIBRARIES = ("numpy", "scipy", "numba", "soundfile", "soxr", "av", "onnxruntime", "faiss-cpu")
 
 
+def describe_methods(system: System) -> dict[str, Any]:
+    """The system and the hashes of its files and code. Ask at the start: they may be edited."""
+    features = zip(system.labels, (each.feature for each in system.components), strict=True)
+    fingerprints = {label: fingerprint(feature) for label, feature in features}
+    code = {method.method_name(): code_digest(method) for method in system.methods}
+    return {
+        "system": to_fields(system, defaults=True),
+        "fingerprints": {label: value for label, value in fingerprints.items() if value},
+        "plugins": {name: value for name, value in code.items() if value},
+    }
+
+
 def record(
     call: dict[str, Any],
-    system: System,
+    methods: dict[str, Any],
     execution: Execution,
     collection: Collection,
     seconds: dict[str, float],
     recall: Recall | None,
 ) -> str:
     """The JSON text. `call` has the job's own arguments, and `seconds` each stage's time."""
-    features = zip(system.labels, (part.feature for part in system.components), strict=True)
-    fingerprints = {label: fingerprint(feature) for label, feature in features}
-    code = {method.method_name(): code_digest(method) for method in system.methods}
     usable = len(collection.identities)
     contents = {
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -44,14 +53,13 @@ def record(
         },
         "machine": f"{platform.system()} {platform.release()} {platform.machine()}",
         "call": {"folder": os.getcwd(), **call, **dataclasses.asdict(execution)},
-        "system": to_fields(system, defaults=True),
-        "fingerprints": {label: value for label, value in fingerprints.items() if value},
-        "plugins": {name: value for name, value in code.items() if value},
+        **methods,
         "tracks": {
             "listed": len(collection.entries),
             "analysed": collection.analysed,
             "reused": usable - collection.analysed,
             "failed": len(collection.failures),
+            "left_out": collection.entries.left_out,
             "digest": f"{digest(collection.identities.data) % 2**64:016x}",
         },
         "recall": recall and recall._asdict(),

@@ -15,12 +15,12 @@ from mirex_sim.formats import audio
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.lists import locate
 from mirex_sim.jobs.stages import Learnt, check_features, check_rescalers
-from mirex_sim.neighbours import shortlists
 from mirex_sim.neighbours.approximate import SMALLEST_INDEXED
 from mirex_sim.neighbours.blocks import Block, Layout
 from mirex_sim.neighbours.calibration import calibrate
 from mirex_sim.neighbours.cells import check_faiss
 from mirex_sim.neighbours.query import CellSearcher, Searcher
+from mirex_sim.neighbours.shortlists import build_index
 from mirex_sim.neighbours.space import Space
 from mirex_sim.progress import Progress
 from mirex_sim.systems import System
@@ -131,7 +131,7 @@ class Index:
         formula = calibration.formula(system)
         if not is_indexed:
             return space.layout, Searcher(formula, space.names, space.blocks)
-        index, _, _ = shortlists.build(space, formula, 1)
+        index, _, _ = build_index(space, formula, 1)
         learnt.keep(calibration, index)
         return space.layout, CellSearcher(formula, index, space.layout, *tracks)
 

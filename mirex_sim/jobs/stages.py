@@ -18,7 +18,7 @@ from mirex_sim.extraction.store import Store, stored_calibration, try_keeping_ca
 from mirex_sim.formats import audio
 from mirex_sim.formats.files import StrPath, check_output
 from mirex_sim.formats.kinds import OutputKind
-from mirex_sim.formats.lists import Entry
+from mirex_sim.formats.lists import Entries, Entry
 from mirex_sim.neighbours.calibration import Calibration
 from mirex_sim.neighbours.shortlists import Shortlists
 from mirex_sim.neighbours.space import Space
@@ -37,7 +37,7 @@ def check_outputs(
     outputs: Mapping[OutputKind, StrPath | None],
     scratch: StrPath,
     sources: Sequence[Tracks],
-    entries: list[Entry],
+    entries: Sequence[Entry],
     system: System | StrPath,
 ) -> None:
     """Make the scratch folder, which may hold the outputs, and see that they harm nothing.
@@ -92,7 +92,7 @@ def check_features(system: System, execution: Execution, tracks: int, *, copies:
 @contextmanager
 def opened(
     scratch: StrPath,
-    entries: list[Entry],
+    entries: Entries,
     system: System,
     execution: Execution,
     progress: Progress,

@@ -7,12 +7,19 @@ import numpy as np
 
 from mirex_sim._runtime.spans import spans
 from mirex_sim.errors import MirexError
-from mirex_sim.neighbours import exact, shortlists
+from mirex_sim.neighbours import exact
 from mirex_sim.neighbours.calibration import Calibration, calibrate
 from mirex_sim.neighbours.cells import members
 from mirex_sim.neighbours.formula import Formula
 from mirex_sim.neighbours.nearest import Nearest, TopLists
-from mirex_sim.neighbours.shortlists import CHECK, SAMPLE_TRACKS, Shortlists
+from mirex_sim.neighbours.shortlists import (
+    CHECK,
+    SAMPLE_TRACKS,
+    Shortlists,
+    build_index,
+    exact_lists,
+    nearest_cells,
+)
 from mirex_sim.neighbours.space import BLOCK_TRACKS, Space
 
 # Below this size an index saves nothing.
@@ -41,7 +48,7 @@ class Approximation(NamedTuple):
 
     lists: TopLists
     calibration: Calibration
-    index: Shortlists | None  # None if all pairs were compared after all
+    shortlists: Shortlists | None  # None if all pairs were compared after all
     recall: Recall
 
 
@@ -51,7 +58,7 @@ def approximate_lists(space: Space, k: int) -> Approximation:
         return Approximation(*exact.top_lists(space, k), None, Recall(1, space.size))
     calibration = calibrate(space)
     formula = calibration.formula(space.system)
-    index, points, count = shortlists.build(space, formula, k)
+    index, points, count = build_index(space, formula, k)
     if count > _USEFUL_SHARE * len(index.cells):
         if space.size <= _LARGEST_WITHOUT_INDEX:
             return Approximation(
@@ -61,9 +68,9 @@ def approximate_lists(space: Space, k: int) -> Approximation:
             f"an index is of no use for {space.system.name} on these tracks: their {k} nearest are "
             f"spread over {count / len(index.cells):.0%} of it; leave out `approximate=True`"
         )
-    searched = shortlists.nearest_cells(space, index.cells, points, count)
+    searched = nearest_cells(space, index.cells, points, count)
     del points
-    _, true_distances = shortlists.exact_lists(space, formula, CHECK, k)
+    _, true_distances = exact_lists(space, formula, CHECK, k)
 
     nearest = Nearest(space.size, k)
     cells = members(index.cell_of, len(index.cells))

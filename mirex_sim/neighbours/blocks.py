@@ -1,5 +1,6 @@
 """Tracks' feature rows, made ready for their distances."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -48,7 +49,10 @@ class Layout(Parcel):
             distance, sample = component.distance, rows[:FITTED_TRACKS]
             if type(distance).fit is not Distance.fit:  # else the sample is not worth making
                 with blaming(culprit, "to fit the collection"):
-                    distance = distance.fit(standardiser.apply(sample) if standardiser else sample)
+                    sample = standardiser.apply(sample) if standardiser else sample
+                    distance = copy.copy(distance).fit(sample)  # the system's own stays unfitted
+                    if not isinstance(distance, Distance):
+                        raise TypeError(f"`fit` must return a Distance, not {distance!r}")
             layout.standardisers.append(standardiser)
             layout.distances.append(distance)
             layout.culprits.append(culprit)

@@ -49,7 +49,7 @@ class Shortlists:
 
 
 @threadpool_limits.wrap(1, "blas")  # so that the number of cores changes no rounding
-def build(space: Space, formula: Formula, k: int) -> tuple[Shortlists, np.ndarray, int]:
+def build_index(space: Space, formula: Formula, k: int) -> tuple[Shortlists, np.ndarray, int]:
     """The index, each track's coordinates, and how many cells each must search for its k nearest
     when all tracks search, and a pair that either side finds serves both."""
     landmarks, summed = space.block(slice(LANDMARKS)), Formula(formula.terms)

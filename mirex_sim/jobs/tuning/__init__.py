@@ -102,7 +102,7 @@ def tune(
         entries = listed(tracks)
         labels = align_labels(labels, [entry.path for entry in entries])
         unlabelled += len(entries) - len(labels)
-        entries = [entries[at] for at in labels.index]
+        entries = listed([entries[at].path for at in labels.index])
         # Each job holds a weighted sum and what a rescaler has learnt of it.
         row_bytes = 4 * len(entries) * (len(system.components) + 4)
         capacity.check_memory("tuning on a collection", len(entries), row_bytes, "use a part of it")
