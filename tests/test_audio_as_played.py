@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 import soundfile
+from mutagen import apev2, id3
 from scipy.signal import correlate
 
 from mirex_sim.errors import AudioError
@@ -18,6 +19,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is no
 RATE = audio.SAMPLE_RATE
 VIDEO = "-f lavfi -i color=s=32x32:d=12"
 BARE_MP3 = "-f mp3 -write_xing 0 -id3v2_version 0"
+PICTURE = np.random.default_rng(0).bytes(50_000)
 ID3 = b"ID3\3\0\0\0\x08\0\0" + bytes(8 << 14)
 
 
@@ -114,9 +116,23 @@ def test_joined_files_on_which_ffmpegs_versions_differ(tmp_path, encode, suffix,
     )
 
 
+@pytest.mark.parametrize("options", ["", f"{BARE_MP3} -q:a 4"])
+@pytest.mark.parametrize("tags", ["ID3", "APE"])
+def test_covers_between_joined_files_are_no_damage(tmp_path, capfd, encode, options, tags):
+    path, parts = tmp_path / "a.mp3", []
+    for seed, cut in enumerate(["", " -t 5"]):
+        path.write_bytes(encode("mp3", options + cut, seed))
+        if tags == "ID3":
+            (tag := id3.ID3()).add(id3.APIC(data=PICTURE))
+        else:
+            (tag := apev2.APEv2())["Cover"] = PICTURE
+        tag.save(path)
+        parts.append(path.read_bytes())
+    check(path, b"".join(parts), capfd)
+
+
 def ape_tag():
-    picture = np.random.default_rng(0).bytes(50_000)
-    item = len(picture).to_bytes(4, "little") + b"\2\0\0\0Cover\0" + picture
+    item = len(PICTURE).to_bytes(4, "little") + b"\2\0\0\0Cover\0" + PICTURE
     fields = (2000, len(item) + 32, 1, 0, 0, 0)
     return item + b"APETAGEX" + b"".join(field.to_bytes(4, "little") for field in fields)
 
@@ -126,7 +142,9 @@ def ape_tag():
 )
 def test_tags_and_padding_are_neither_audio_nor_damage(tmp_path, encode, suffix, options):
     data, path = encode(suffix, options), tmp_path / f"a.{suffix}"
-    for padded in (ID3 + data, data + ape_tag() + b"TAG".ljust(128), data + bytes(20_000)):
+    ends = [ape_tag() + b"TAG".ljust(128), bytes(20_000)]
+    ends += [b"\r\n"] * (suffix != "aac")  # there it cannot be told from a header that was cut
+    for padded in (ID3 + data, *(data + end for end in ends)):
         path.write_bytes(padded)
         sound = audio.load(str(path), 60)
         assert not sound.truncated

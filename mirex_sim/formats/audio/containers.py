@@ -1,7 +1,6 @@
 """Opening a file with FFmpeg, and no other file or address that it names."""
 
 import io
-import re
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -24,8 +23,6 @@ _OPTIONS = {
     "format_whitelist": ",".join(av.formats_available - _REFERRING),
     "protocol_whitelist": "none",
 }
-# Between joined files, and after the last frame of one, tags and padding reach the decoder.
-_NOT_AUDIO = re.compile(rb"ID3[\2-\4]\0|TAG|LYRICSBEGIN|\A\0+\Z")
 
 
 class Source:
@@ -48,18 +45,23 @@ class Source:
         self.damaged = False  # a packet could not be read or decoded
         self.incomplete = False  # packets, or the end of one, are missing
         self._end = layout.audio_end(file)
+        self.debris = damage.Debris(self.kind, self._end)
 
     def packets(self) -> Iterator[av.Packet]:
         """From where it stands, up to any that cannot be read. The last one is empty."""
         gaps = damage.Gaps(self.kind, self.tick, alone=len(self.container.streams) == 1)
         last = None
-        with self._noting_damage():
+        try:
             for packet in self.container.demux(self.stream):
                 if not packet.size:
                     yield packet
                 elif (packet.pos or 0) < self._end:
                     gaps.follow(last := packet)
                     yield packet
+        except MemoryError:  # FFmpeg's is an FFmpegError too
+            raise
+        except av.FFmpegError:
+            self.damaged = True
         self.incomplete |= gaps.found or (last is not None and damage.is_partial(self.kind, last))
 
     def is_cut_short(self, seconds: float) -> bool:
@@ -69,18 +71,14 @@ class Source:
 
     def decode(self, packet: av.Packet) -> list[AudioFrame]:
         """The frames of one packet; none if it is bad, for a player skips it and goes on."""
-        with self._noting_damage(packet):
-            return self.stream.codec_context.decode(packet)
-        return []
-
-    @contextmanager
-    def _noting_damage(self, packet: av.Packet | None = None) -> Iterator[None]:
+        is_debris = self.debris.explains(packet)
         try:
-            yield
-        except MemoryError:  # FFmpeg's is an FFmpegError too
+            return self.stream.codec_context.decode(packet)
+        except MemoryError:
             raise
         except av.FFmpegError:
-            self.damaged |= packet is None or not _NOT_AUDIO.search(bytes(packet))
+            self.damaged |= not is_debris
+            return []
 
 
 @contextmanager

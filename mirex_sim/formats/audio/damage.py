@@ -5,6 +5,7 @@ A header that only overstates the length is none: the bytes must be missing too.
 
 import io
 import os
+import re
 from contextlib import suppress
 
 import av
@@ -19,6 +20,35 @@ _MATROSKA_FRAMING_BYTES = 256  # more than the headers of a cluster and a block
 _XING_SIZE_ERROR = 0.01  # encoders differ on whether it counts its own frame and the tags
 # These index their audio, and a length is stated by the index. FFmpeg estimates most others'.
 _INDEXED = {"aiff", "ape", "mov", "tak", "tta", "wv"}
+# These are bare frames. FFmpeg puts whatever lies between two at the start of a packet.
+_SYNC_BYTES = {"aac": 0xFF, "mp3": 0xFF, "ac3": 0x0B, "eac3": 0x0B}
+_TAG = re.compile(rb"ID3[\2-\4]\0|APETAGEX|TAG|LYRICSBEGIN")
+
+
+class Debris:
+    """Between joined files, and after the last frame of one, tags and padding reach the decoder."""
+
+    def __init__(self, kind: str, end: int) -> None:
+        """`end` is where the audio ends among the file's bytes."""
+        self._sync, self._end, self._tags_end = _SYNC_BYTES.get(kind), end, 0
+
+    def is_out_of_step(self, packet: av.Packet) -> bool:
+        """Whether a packet lacks the sync word that would start a frame."""
+        return bool(self._sync and packet.size) and memoryview(packet)[0] != self._sync
+
+    def explains(self, packet: av.Packet) -> bool:
+        """Whether a packet may fail to decode with no audio lost. They must come in order."""
+        place = packet.pos or 0
+        if place < self._tags_end:  # parts of a cover pass for frames
+            return True
+        if self._sync and not self.is_out_of_step(packet):
+            return False
+        data = bytes(packet)
+        if not self._sync:
+            return not data.strip(b"\0")
+        ends = [tag.start() + layout.tag_size(data[tag.start() :]) for tag in _TAG.finditer(data)]
+        self._tags_end = place + max(ends, default=0)
+        return bool(ends) or place + packet.size >= self._end
 
 
 class Gaps:

@@ -11,21 +11,30 @@ OGG_BEGINNING = b"OggS\0\2" + bytes(8)
 _ID3V1_BYTES = 128
 _ID3V2_HEADER_BYTES = 10
 _APE_FOOTER_BYTES = 32
+_APE_IS_HEADER = 0x20  # a flag in the 24th byte
 _OGG_HEADER_BYTES = 27
 _MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 _MATROSKA_HEADER_BYTES = 256  # more than comes before the segment's contents
 _OGG_LAST_PAGE = 4  # a flag in the header's sixth byte
 
 
+def tag_size(start: bytes) -> int:
+    """The size of the ID3v2 or APE tag that starts so; 0 for anything else."""
+    if start.startswith(b"ID3"):
+        digits = reversed(start[6:_ID3V2_HEADER_BYTES])
+        return _ID3V2_HEADER_BYTES + sum(byte << 7 * place for place, byte in enumerate(digits))
+    if start.startswith(b"APETAGEX") and int.from_bytes(start[23:24]) & _APE_IS_HEADER:
+        return _APE_FOOTER_BYTES + int.from_bytes(start[12:16], "little")
+    return 0
+
+
 def audio_start(file: BinaryIO) -> int:
-    """The size of the ID3v2 tag that starts a file, or 0. The position is kept."""
+    """The size of the tag that starts a file, or 0. The position is kept."""
     position = file.tell()
     file.seek(0)
-    header = file.read(_ID3V2_HEADER_BYTES)
+    header = file.read(_APE_FOOTER_BYTES)
     file.seek(position)
-    if not header.startswith(b"ID3"):
-        return 0
-    return len(header) + sum(byte << 7 * place for place, byte in enumerate(header[:5:-1]))
+    return tag_size(header)
 
 
 def audio_end(file: BinaryIO) -> int:

@@ -11,8 +11,6 @@ from mirex_sim.formats.audio.containers import Playback, Source, opened
 from mirex_sim.formats.audio.excerpt import MAX_DRIFT_SECONDS
 
 _SAMPLED_PACKETS = 64  # one in so many is decoded, to see that the format has not changed
-# In these FFmpeg puts any debris at the start of a packet, in the place of its sync word.
-_SYNC_BYTES = {"aac": 0xFF, "mp3": 0xFF, "ac3": 0x0B, "eac3": 0x0B}
 
 
 class Length(NamedTuple):
@@ -29,12 +27,13 @@ def by_times(source: Source) -> Length | None:
     first = source.stream.start_time or 0
     form = (source.rate, source.channels)
     end, drift, last, expected = 0, 0, None, None
-    marks, sync = array("q"), _SYNC_BYTES.get(source.kind)
+    marks = array("q")
     # Decoders remember what they were given, so the one that reads the excerpt is left alone.
     with opened(source.path) as sampler:
         for number, packet in enumerate(filter(lambda each: each.size, source.packets())):
             pts, duration = packet.pts, packet.duration or 0
-            if pts is None:
+            # Debris amid the audio is given times too.
+            if pts is None or (last is not None and source.debris.is_out_of_step(last)):
                 return None
             if expected is not None and abs(pts - expected) > 1:  # one tick is rounding
                 drift += pts - expected
@@ -45,7 +44,7 @@ def by_times(source: Source) -> Length | None:
             marks.append(mark(packet))
             if abs(drift) * source.tick > MAX_DRIFT_SECONDS:
                 return None
-            if number % _SAMPLED_PACKETS == 0 or (sync and memoryview(packet)[0] != sync):
+            if number % _SAMPLED_PACKETS == 0:
                 forms = {(frame.rate, frame.layout.nb_channels) for frame in sampler.decode(packet)}
                 if sampler.damaged or forms - {form}:
                     return None
