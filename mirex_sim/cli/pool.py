@@ -28,10 +28,11 @@ def pool(
     similarities: reporting.Similarities = False,
 ) -> None:
     """Prepare a blind listening test, as a folder with a page that works offline."""
-    from mirex_sim.evaluation.grading_folder import check_folder, write_folder
+    from mirex_sim.evaluation.grading_folder import write_folder
     from mirex_sim.evaluation.pool import draw_pool
+    from mirex_sim.formats.output_folders import check_output_folder
 
-    check_folder(out)
+    check_output_folder(out)
     systems = _systems(matrices, collection)
     table = reporting.load_labels(labels, label_columns) if labels else None
     drawn = draw_pool(systems, table, queries=queries, seed=seed, similarities=similarities)

@@ -67,7 +67,7 @@ def align(
         rows = np.array([place[path] for path in scored.paths])
         omitted = left_out + leave_out(lacking, "track", cause)
         system = Aligned(
-            names[-1], matrix, scored, rows, source.file, omitted, len(lacking), roster.notes()
+            names[-1], matrix, scored, rows, source.file, omitted, len(lacking), roster.notes
         )
         if len(wanted) < len(everything):
             lacking = sorted((everything - wanted).difference(place))

@@ -191,7 +191,9 @@ def _assemble(
 
 
 def _left_out(systems: Sequence[Evaluation]) -> list[LeftOut]:
-    return list(dict.fromkeys(entry for system in systems for entry in system.left_out))
+    """What a system lacks comes before what follows from that."""
+    ordered = sorted(systems, key=lambda system: not system.missing_tracks)
+    return list(dict.fromkeys(entry for system in ordered for entry in system.left_out))
 
 
 def _sort_out(systems: MatrixSources) -> tuple[MatrixSources, dict[Kind, list[StrPath]]]:

@@ -11,17 +11,10 @@ from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.pool import Pool
 from mirex_sim.evaluation.reports.templates import render
 from mirex_sim.formats.excerpts import write_excerpt
-from mirex_sim.formats.files import StrPath, check_writable, encode, write_text
+from mirex_sim.formats.files import StrPath, encode, write_text
 from mirex_sim.formats.locating import find_audio
 from mirex_sim.formats.names import some_of
-
-
-def check_folder(folder: StrPath) -> None:
-    """Refuse a folder that holds anything: it may be a test that is being graded."""
-    if not os.path.exists(folder):
-        check_writable(folder)
-    elif not os.path.isdir(folder) or not os.access(folder, os.R_OK) or os.listdir(folder):
-        raise MirexError(f"{folder}: exists and is not an empty folder; name a new one")
+from mirex_sim.formats.output_folders import check_output_folder
 
 
 def write_folder(
@@ -33,7 +26,7 @@ def write_folder(
     the matrices say, from the working folder or from one of `homes`. Nothing that is written names
     a track or a system.
     """
-    check_folder(folder)
+    check_output_folder(folder)  # an earlier one too: it may be a test that is being graded
     sources = find_audio(pool.matrix_names, homes=homes, search=search)
     if missing := [track for track in pool.matrix_names if track not in sources]:
         raise MirexError(f"no audio found for {some_of(missing, 5)}; name its folder with --audio")

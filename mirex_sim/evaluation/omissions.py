@@ -1,12 +1,12 @@
 """What a result does not cover. Every form of report states it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
-from mirex_sim.formats.names import some_of
+from mirex_sim.formats.names import folders_differ, some_of
 
 log = logging.getLogger(__name__)
 
@@ -43,15 +43,12 @@ def left_out_by_reader(table: pd.DataFrame | None, what: str) -> list[LeftOut]:
     return [LeftOut(count, "row", f"{cause}, in the {what}") for cause, count in causes.items()]
 
 
-def move_notes(pairs: Sequence[tuple[str, str]], what: str) -> list[str]:
-    """The note, if there are any, on tracks that match a name in `what` by file name alone."""
-    if not pairs:
-        return []
-    track, other = pairs[0]
+def move_notes(matches: Iterable[tuple[str, str]], what: str) -> list[str]:
+    """The note, if it is due, that tracks match names in `what` though their folders differ."""
     return [
-        f"The collection is taken to have moved: tracks match the {what} by file name, though "
-        f"their folders differ, as {track} does {other}."
-    ]
+        f"The collection is taken to have moved: tracks match the {what} by their file names, "
+        "though their folders differ."
+    ] * folders_differ(matches)
 
 
 def counted(count: int, noun: str) -> str:

@@ -10,7 +10,7 @@ from mirex_sim.evaluation.omissions import LeftOut, leave_out, left_out_by_reade
 from mirex_sim.evaluation.sources import AnyMatrix, Source, is_numbering
 from mirex_sim.evaluation.tracks import Classes, LabelledTracks
 from mirex_sim.formats.labels import tidy_labels
-from mirex_sim.formats.names import file_name, match_names, matched_by_file_name, some_of
+from mirex_sim.formats.names import file_name, match_names, some_of
 from mirex_sim.formats.undecoded import refuse_undecoded
 
 _KINDS = ["genre", "artist", "album"]
@@ -32,7 +32,7 @@ class Roster:
         self._unlabelled: list[str] = []
         self._repeated: list[str] = []
         self._unlisted: list[str] = []
-        self._moved: dict[str, list[tuple[str, str]]] = {"list": [], "labels": []}
+        self.notes: list[str] = []  # on matches that were assumed
         self._unread = left_out_by_reader(labels, "labels")
         self._nameless = labels is not None and _is_nameless(labels, tidy)
         self.needs_genre = not keep_unlabelled and bool((tidy["genre"] != "").any())
@@ -50,7 +50,7 @@ class Roster:
             matches = match_names(names, self._listed)
             paths = [None if match is None else self._listed_paths[match] for match in matches]
             _need_a_match(matches, "listed tracks", names, self._listed)
-            self._moved["list"] += _moved(names, matches, self._listed)
+            self.notes += move_notes(_matched(names, matches, self._listed), "list")
         elif self._is_in_order_of_labels(names, source):
             paths = self._paths(self._table["path"].tolist())
         else:
@@ -85,10 +85,6 @@ class Roster:
             *leave_out(self._unlisted, "track", "not on the list"),
         ]
 
-    def notes(self) -> list[str]:
-        """On matches that were assumed."""
-        return [note for what, pairs in self._moved.items() for note in move_notes(pairs, what)]
-
     def check_names(self, matrix: AnyMatrix, file: str) -> None:
         """Refuse a name that has no label because its file was saved in another encoding.
 
@@ -115,7 +111,7 @@ class Roster:
             usable = [row for row in rows if row is not None]
             usable = [row for row in usable if labels[row][0] or not self.needs_genre]
             _need_a_match(usable, "labels", names, known)
-            self._moved["labels"] += _moved(names, rows, known)
+            self.notes += move_notes(_matched(names, rows, known), "labels")
         paths = []
         for name, row, met in zip(names, rows, earlier, strict=True):
             if row is not None:
@@ -130,11 +126,10 @@ class Roster:
         return paths
 
 
-def _moved(
+def _matched(
     names: Sequence[str], matches: Sequence[int | None], known: Sequence[str]
 ) -> list[tuple[str, str]]:
-    pairs = zip(names, matches, strict=True)
-    return matched_by_file_name((name, known[at]) for name, at in pairs if at is not None)
+    return [(name, known[at]) for name, at in zip(names, matches, strict=True) if at is not None]
 
 
 def _is_nameless(labels: pd.DataFrame, tidy: pd.DataFrame) -> bool:

@@ -42,16 +42,15 @@ def match_names(
     ]
 
 
-def matched_by_file_name(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Those pairs of matched names whose folders differ, so that only a move can explain them.
+def folders_differ(pairs: Iterable[tuple[str, str]]) -> bool:
+    """Whether any pair of matched names has nothing in common but the file's name.
 
-    >>> matched_by_file_name([("/new/1.wav", "old/1.wav"), ("/new/pop/2.wav", "/old/pop/2.wav")])
-    [('/new/1.wav', 'old/1.wav')]
+    >>> folders_differ([("/new/1.wav", "old/1.wav")]), folders_differ([("/a/b/1.wav", "b/1.wav")])
+    (True, False)
     """
     unequal = [pair for pair in pairs if pair[0] != pair[1]]
     ours, theirs = (_Side([pair[side] for pair in unequal]).folders for side in (0, 1))
-    folders = zip(unequal, ours, theirs, strict=True)
-    return [pair for pair, one, other in folders if one and other and one[-1] != other[-1]]
+    return any(a and b and a[-1] != b[-1] for a, b in zip(ours, theirs, strict=True))
 
 
 def file_name(name: str) -> str:

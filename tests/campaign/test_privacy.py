@@ -53,3 +53,12 @@ def test_any_names_get_safe_folders_of_their_own(names):
     folders = [place("small", name) for name in [*names, "\0A", "\0a", "\0.."]]
     assert len({folder.lower() for folder in folders}) == len(folders)
     assert all(f.count("/") == 2 and f.isascii() and "." not in f for f in folders)
+
+
+def test_tracks_keep_their_names_under_labels_from_another_machine(lab):
+    labels = lab.home / "labels.tsv"
+    lines = labels.read_text().replace(str(lab.home.parent), "/home/someone").splitlines()
+    labels.write_text("\n".join(lines[:-1]))  # the last track is known only by the list's name
+    lab.enter("good")
+    names = lab.run()["good"].scores.per_query.index
+    assert sorted(names) == sorted(f"{track.parent.name}/{track.name}" for track in lab.tracks)

@@ -208,3 +208,9 @@ def test_a_matrix_in_another_encoding_is_refused_unless_the_name_is_real(tmp_pat
     assert evaluate(path).tracks == len(PATHS)
     with open(os.fsencode(tmp_path) + b"/caf\xe9.wav", "w"):
         assert evaluate(path, LABELS).tracks == len(PATHS) - 1
+
+
+def test_the_system_that_cut_the_collection_is_named_first():
+    tags = LABELS.rename(columns={"genre": "tag"})
+    first, *others = compare({"whole": GOOD, "partial": PARTIAL}, LABELS, tags=tags).left_out
+    assert others and first.cause.startswith("not in partial")

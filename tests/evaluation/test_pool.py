@@ -50,7 +50,7 @@ def test_a_folder_is_written_whole_and_never_over_another(music):
     pool, out = draw_pool(SYSTEMS, LABELS, queries=3), music / "test"
     with pytest.raises(MirexError, match="no audio found"):
         write_folder(pool, out)
-    with pytest.raises(MirexError, match="not an empty folder"):
+    with pytest.raises(MirexError, match="is not empty"):
         write_folder(pool, music, search=music)
     (music / pool.pairs[-1][1]).write_text("not audio")
     with pytest.raises(MirexError, match="not audio"):

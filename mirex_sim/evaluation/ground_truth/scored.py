@@ -11,7 +11,7 @@ from mirex_sim.errors import MirexError
 from mirex_sim.evaluation.figures import Headline
 from mirex_sim.evaluation.omissions import LeftOut, leave_out, left_out_by_reader, move_notes
 from mirex_sim.evaluation.tracks import ABSENT, Aligned
-from mirex_sim.formats.names import matched_by_file_name, some_of
+from mirex_sim.formats.names import some_of
 from mirex_sim.metrics.intervals import Interval
 
 COLUMNS = {
@@ -84,8 +84,7 @@ def find_tracks(system: Aligned, names: np.ndarray, kind: str) -> tuple[np.ndarr
             f"{some_of(system.matrix.tracks, 2)}, the {kind} like {some_of(distinct.tolist(), 2)}"
         )
     ours = (system.matrix.tracks[row] for row in system.rows[tracks[found]])
-    moved = matched_by_file_name(zip(ours, distinct[found], strict=True))
-    return tracks[codes], move_notes(moved, kind)
+    return tracks[codes], move_notes(zip(ours, distinct[found], strict=True), kind)
 
 
 def by_track(size: int, tracks: np.ndarray, column: pd.Series) -> list[str]:

@@ -25,7 +25,7 @@ TOO_MANY_TRACKS = f"a full matrix may have {MAX_FULL_TRACKS:,} tracks; use the s
 
 _TRACK = re.compile(r'\s*"?([0-9]{1,9})"?(\t|[,;]| +)(.+)')
 _COLUMNS = re.compile(r'\s*"?Q/R"? *([\t,;]?)', re.IGNORECASE)
-_COVER_SONGS = "rows for the queries alone, as for cover songs, can be scored only by `cliques=`"
+_COVER_SONGS = "rows for the queries only, as for cover songs, are scored by `cliques=` alone"
 
 
 @dataclass(frozen=True, eq=False)

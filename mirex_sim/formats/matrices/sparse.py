@@ -157,5 +157,5 @@ def _split(text: str, line: int, faults: Faults) -> tuple[str, list[str], np.nda
     values = parse_distances([part[2] for part in parts], line, faults)
     check_distances(values, line, faults)
     if len(set(names)) < len(names):
-        faults.unreadable(line, "a result is listed twice in one row")
+        faults.unreadable(line, "a result is listed twice in one row, or two tracks have one name")
     return query.strip(), names, values

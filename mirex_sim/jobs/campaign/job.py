@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from mirex_sim._runtime.processes import Limits
 from mirex_sim.errors import FormatError
 from mirex_sim.formats.files import write_text
+from mirex_sim.formats.matrices.similarities import ADVICE
 from mirex_sim.jobs.campaign import commands, folder, matrices
 from mirex_sim.jobs.campaign.calls import Workplace, make_calls
 from mirex_sim.jobs.campaign.fingerprints import Snapshot, digest
@@ -132,6 +133,7 @@ class Job:
             )
         except FormatError as error:
             cause = f"line {error.line}: {error.cause}" if error.line else error.cause
+            cause = cause.replace(ADVICE, "give the submission `similarities: true`")
             return replace(run, status="invalid", cause=_brief(scrubber.text(cause)))
         kept = self.folder / folder.MATRIX
         matrices.keep(handed, scrubber.text(handed.matrix.name), kept)

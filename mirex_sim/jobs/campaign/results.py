@@ -81,7 +81,7 @@ def score(plan: Plan, records: Mapping[Job, Record], progress: Progress) -> Camp
                     scored[job] = _evaluate(job, record)
                     advance(1)
             evaluations = [evaluation for _, evaluation in scored.values() if evaluation]
-            scrubber = _scrubber(plan, collection, evaluations)
+            scrubber = _scrubber(plan, collection)
             systems = {}
             if evaluations:
                 comparison = compare_evaluations(
@@ -134,19 +134,16 @@ def _evaluate(job: Job, record: Record) -> tuple[Record, Evaluation | None]:
     return record, dataclasses.replace(evaluation, file=link)
 
 
-def _scrubber(plan: Plan, collection: Collection, evaluations: list[Evaluation]) -> Scrubber:
-    """The scores name a track as the ground truth does, which may be by any machine's path."""
-    named = {track for evaluation in evaluations for track in evaluation.per_query.index}
-    tracks = sorted(named)
-    renamed = {
-        track: collection.public[place]
-        for track, place in zip(tracks, match_names(tracks, collection.names), strict=True)
-        if place is not None and is_private(track)
-    }
-    unchanged = {
-        name: name for name in (*plan.settings.submissions, *named) if not is_private(name)
-    }
-    return Scrubber(track_folders(collection.paths, collection.public) | unchanged | renamed)
+def _scrubber(plan: Plan, collection: Collection) -> Scrubber:
+    """The scores name a track as the labels do, which may be by any machine's path."""
+    public = dict(zip(collection.names, collection.public, strict=True))
+    if "labels" in collection.truth:
+        labelled = collection.truth["labels"]["path"].tolist()
+        rows = zip(match_names(collection.names, labelled), collection.public, strict=True)
+        public |= {labelled[row]: name for row, name in rows if row is not None}
+    names = {name: name for name in plan.settings.submissions if not is_private(name)}
+    names |= {track: name if is_private(track) else track for track, name in public.items()}
+    return Scrubber(track_folders(collection.paths, collection.public) | names)
 
 
 def _run(job: Job, record: Record, scrubber: Scrubber, scores: Evaluation | None) -> Run:
