@@ -6,12 +6,38 @@ import sys
 
 import pytest
 
-from mirex_sim import Execution, run
+from mirex_sim import Execution, load_system, run
 from mirex_sim.neighbours import space
 from mirex_sim.progress import Progress
 from tests.support import faulty_decoder, mirex_sim, wait_until
 
 distributed = pytest.importorskip("distributed")
+
+PLUGIN = """
+from pathlib import Path
+import numpy as np
+from mirex_sim import Feature, Rescaler
+import beside
+
+OFFSET = float(Path(__file__).with_name("offset.txt").read_text())
+
+class Spread(Feature):
+    def extract(self, clip):
+        return np.quantile(abs(clip.samples) + OFFSET, [0.2, 0.5, 0.9]) ** beside.POWER
+
+def widest(rows, columns):
+    return abs(rows[:, None] - columns).max(axis=2) ** beside.POWER
+
+class OverMeans(Rescaler):
+    sample = 100
+
+    def fit(self, distances):
+        return distances.mean(axis=1)
+
+    def apply(self, tile, rows, columns):
+        return tile / (rows[:, None] + columns + OFFSET)
+"""
+SYSTEM = "{rescaler: over_means, components: [{feature: spread, distance: widest}]}"
 
 
 @pytest.fixture
@@ -46,6 +72,24 @@ def test_the_same_bytes_though_a_worker_dies_while_analysing(tmp_path, scratch, 
     mirex_sim("run", tmp_path / "new", folder, tmp_path / "far.txt", "--mp", "--scheduler", address)
     assert sorted(worker.poll() or 0 for worker in workers) == [-9, 0]
     assert (tmp_path / "far.txt").read_bytes() == (tmp_path / "local.txt").read_bytes()
+
+    # The worker that is left outlives each edit.
+    (desk := tmp_path / "desk").mkdir()
+    (desk / "mine.py").write_text(PLUGIN)
+    (desk / "mine.yaml").write_text(SYSTEM)
+    call = ["--system", desk / "mine.yaml", "--plugin", desk / "mine.py", "--sparse", 3]
+    results = set()
+    for power, offset in ((1, 0), (0.25, 0.5)):
+        (desk / "beside.py").write_text(f"POWER = {power}")
+        (desk / "offset.txt").write_text(str(offset))
+        mirex_sim(
+            "run", tmp_path / "new", folder, tmp_path / "far.txt", *call, "--scheduler", address
+        )
+        system = load_system(desk / "mine.yaml", plugin=desk / "mine.py")
+        run(scratch, folder, tmp_path / "local.txt", system=system, sparse=3)
+        assert (tmp_path / "far.txt").read_bytes() == (tmp_path / "local.txt").read_bytes()
+        results.add((tmp_path / "far.txt").read_bytes())
+    assert len(results) == 2
 
 
 def test_the_same_bytes_though_a_worker_dies_among_the_tiles(tmp_path, music, cluster, monkeypatch):

@@ -27,6 +27,7 @@ from mirex_sim import (
     rescale_distances,
 )
 from mirex_sim.plugins.digests import code_digest
+from mirex_sim.systems.loader import to_yaml
 from tests.support import mirex_sim
 
 PLUGIN = """
@@ -266,3 +267,89 @@ def test_a_feature_hears_above_the_usual_band_at_its_own_rate():
     tone = np.sin(2 * np.pi * 15000 * np.arange(44100) / 44100)
     system = System("x", [Component(Pitch, "l1"), Component("ssd", "l1")])
     assert features_of(tone, 44100, system=system)["pitch"] == 15000
+
+
+SETTINGS = """
+from __future__ import annotations
+import dataclasses, enum, typing
+from pathlib import Path
+import numpy as np
+from mirex_sim import Feature
+
+if typing.TYPE_CHECKING:
+    from elsewhere import Unknown
+
+class Mode(enum.Enum):
+    LOW, HIGH = "low", "high"
+
+@dataclasses.dataclass(frozen=True)
+class Many(Feature):
+    path_settings = ["folder"]
+    spectra = [[512, 256]]
+
+    folder: Path | None = None
+    either: Path | str = ""
+    table: np.ndarray = None
+    mode: Mode = Mode.LOW
+    edges: tuple[float, ...] = ()
+    other: Unknown = None
+
+    def set_up(self):
+        object.__setattr__(self, "gain", float((self.folder / "gain").read_text()))
+
+    def extract(self, clip):
+        return self.gain * self.table * self.edges * (self.mode is Mode.HIGH)
+"""
+
+
+def test_settings_of_many_types_come_from_a_file_and_go_back(tmp_path):
+    (plugin := tmp_path / "many.py").write_text(SETTINGS)
+    (tmp_path / "model").mkdir()
+    given = "{folder: model, either: a, table: [1, 2], mode: high, edges: [1, 1e1], other: 3}"
+    text = f"components: [{{feature: many, settings: {given}, distance: l1}}]"
+    for gain in (1, 2):
+        (tmp_path / "model/gain").write_text(str(gain))
+        (tmp_path / "s.yaml").write_text(text)
+        system = load_system(tmp_path / "s.yaml", plugin=plugin)
+        row = features_of(np.ones(22050), 22050, system=system)["many"]
+        assert row.tolist() == [gain, 20 * gain]
+        text = to_yaml(system)
+
+
+def test_a_feature_may_set_attributes_but_not_settings():
+    class Kept(Feature):
+        size: int = 2
+
+        def __post_init__(self):
+            self.double = 2 * self.size
+
+        def set_up(self):
+            self.table = np.ones(self.double)
+
+        def extract(self, clip):
+            return self.table
+
+    system = System("x", [Component(feature := Kept(), "l1")])
+    assert features_of(np.ones(22050), 22050, system=system)["kept"].tolist() == [1] * 4
+    assert not hasattr(feature, "table")
+    with pytest.raises(AttributeError, match="`size` is fixed"):
+        feature.size = 3
+
+
+def test_a_rescaler_cannot_keep_what_it_saw_of_a_few_rows():
+    class Keeper(Rescaler):
+        def fit(self, distances):
+            self.mean = distances.mean()
+            return distances[:, 0]
+
+    with pytest.raises(PluginError, match=r"keeper set `self\.mean`"):
+        rescale_distances([[0, 1], [1, 0]], Keeper)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("sample_rate", 16.0), ("sample_rate", 0), ("spectra", (512, 256)), ("path_settings", "file")],
+)
+def test_a_slip_in_a_declaration_is_named(name, value):
+    with pytest.raises(PluginError, match=f"the feature slip: `{name}` must"):
+        Component(type("Slip", (Spread,), {name: value}), "l1")

@@ -13,7 +13,7 @@ import threadpoolctl
 import xxhash
 
 from mirex_sim.errors import AudioError, MirexError
-from mirex_sim.features import MAX_VALUE, Feature
+from mirex_sim.features import MAX_MAGNITUDE, Feature
 from mirex_sim.features.frontend.algorithms import essentia_version
 from mirex_sim.features.frontend.clip import ENGINES, Clip
 from mirex_sim.formats import audio
@@ -73,7 +73,7 @@ def digest(data: bytes | memoryview) -> int:
 def fingerprint(feature: Feature) -> str:
     """`feature.fingerprint()`, with any accident blamed on the feature."""
     with blaming(_culprit(feature), "to give its fingerprint"):
-        return str(feature.fingerprint())
+        return str(copy.copy(feature).fingerprint())  # it may set itself up
 
 
 def analyse(
@@ -139,7 +139,7 @@ def _clips(sound: audio.Audio, features: list[Feature], engine: str) -> dict[int
     """A clip at each sample rate that a feature asks for."""
     users: dict[int, Counter[tuple[int, int]]] = defaultdict(Counter)
     for feature in features:
-        users[feature.sample_rate].update(set(feature.spectra))
+        users[feature.sample_rate].update({(size, hop) for size, hop in feature.spectra})
     clips = {}
     for rate, counts in users.items():
         shared = {spectrum for spectrum, count in counts.items() if count > 1}
@@ -157,8 +157,8 @@ def _row(feature: Feature, clip: Clip, name: str) -> np.ndarray:
     if row.dtype.kind not in "fiub" or row.ndim != 1 or not 0 < len(row) <= MAX_VALUES:
         fault = f"{row.dtype} of shape {row.shape}" if row.ndim else repr(given)
         fault += f", not one row of 1 to {MAX_VALUES:,} numbers,"
-    elif not np.abs(row).max() < MAX_VALUE:
-        fault = f"a value that is NaN, infinite or over {MAX_VALUE:g}"
+    elif not np.abs(row).max() < MAX_MAGNITUDE:
+        fault = f"a value that is NaN, infinite or over {MAX_MAGNITUDE:g}"
     else:
         return np.array(row, np.float32 if row.dtype == np.float32 else np.float64)
     raise PluginError(f"{_culprit(feature)} gave {fault} for {name}")

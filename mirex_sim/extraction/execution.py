@@ -8,6 +8,7 @@ from mirex_sim.errors import MirexError
 from mirex_sim.extraction.analysis import Recipe
 from mirex_sim.features import ListedFeature
 from mirex_sim.features.frontend.clip import ENGINES
+from mirex_sim.plugins import shipping
 from mirex_sim.systems import System
 
 
@@ -29,12 +30,13 @@ class Execution:
 
     def __post_init__(self) -> None:
         if self.engine not in ENGINES:
-            raise MirexError(f"engine must be {' or '.join(ENGINES)}, not {self.engine!r}")
+            raise MirexError(f"`engine` must be {' or '.join(ENGINES)}, not {self.engine!r}")
         if not isinstance(self.timeout, int) or self.timeout < 1:
-            raise MirexError(f"timeout must be whole seconds from 1 up, not {self.timeout!r}")
+            raise MirexError(f"`timeout` must be whole seconds from 1 up, not {self.timeout!r}")
 
     def executor(self) -> Executor:
         """What runs the tasks. It is a context manager."""
+        shipping.start_job()
         return ClusterExecutor(self.scheduler) if self.scheduler else Executor(self.jobs)
 
     def recipe(self, system: System) -> Recipe:

@@ -1,20 +1,26 @@
 """Samples to arrays. Each module here is one feature, which system files name by the module."""
 
+import os
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from mirex_sim.plugins.method import Method
+from mirex_sim.plugins.digests import file_digest
+from mirex_sim.plugins.method import Method, PluginError
 from mirex_sim.plugins.registry import Registry
 
 if TYPE_CHECKING:
     from mirex_sim.features.frontend.clip import Clip
 
 # The greatest size of a feature's value: float32 can sum the squares of such differences.
-MAX_VALUE = 1e15
+MAX_MAGNITUDE = 1e15
+# The sample rates, in Hz, that a feature may ask for.
+MIN_RATE, MAX_RATE = 1_000, 192_000
 
 
 class Feature(Method):
@@ -44,7 +50,7 @@ class Feature(Method):
     is_gaussian: ClassVar[bool] = False
     path_settings: ClassVar[Sequence[str]] = ()
 
-    def extract(self, clip: "Clip") -> np.ndarray:
+    def extract(self, clip: "Clip") -> ArrayLike:
         """One row of finite values, shape (values,), as long for every clip.
 
         Raise `AudioError` to pass over a track. Any other error stops the job.
@@ -52,7 +58,10 @@ class Feature(Method):
         raise NotImplementedError("a feature must define `extract`")
 
     def set_up(self) -> Any:
-        """Load what is slow to load, once in each worker. The result becomes `self.prepared`."""
+        """Load what is slow to load, once in each worker. The result becomes `self.prepared`.
+
+        It may also set attributes, other than settings.
+        """
 
     @cached_property
     def prepared(self) -> Any:
@@ -64,10 +73,36 @@ class Feature(Method):
 
         It is asked for before any analysis, and is part of the store's keys and of the provenance.
         """
-        from mirex_sim.plugins.digests import file_digest
+        return " ".join(map(file_digest, self.files.values()))
 
-        paths = filter(None, (getattr(self, name) for name in self.path_settings))
-        return " ".join(map(file_digest, paths))
+    @property
+    def files(self) -> dict[str, str]:
+        """The path in each of `path_settings` that has one."""
+        paths = {name: getattr(self, name) for name in self.path_settings}
+        return {name: os.fspath(path) for name, path in paths.items() if path}
+
+    def check(self) -> None:
+        """Refuse a class attribute that is not of the form that the protocol states."""
+
+        def is_count(value: object) -> bool:
+            return isinstance(value, Integral) and int(value) > 0
+
+        def is_pair(value: object) -> bool:
+            return isinstance(value, Sequence) and len(value) == 2 and all(map(is_count, value))
+
+        if not is_count(self.sample_rate) or not MIN_RATE <= self.sample_rate <= MAX_RATE:
+            fault = f"`sample_rate` must be a whole number from {MIN_RATE:,} to {MAX_RATE:,}"
+        elif not isinstance(self.spectra, Collection) or not all(map(is_pair, self.spectra)):
+            fault = "`spectra` must be a list of (frame size, hop), as in [(2048, 512)]"
+        elif not all(hasattr(self, name) for name in self.path_settings):
+            fault = '`path_settings` must be a list of its settings\' names, as in ["model"]'
+        else:
+            return
+        raise PluginError(f"the feature {self.method_name()}: {fault}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        # What it has set up belongs to one process.
+        return {name: value for name, value in vars(self).items() if name != "prepared"}
 
     @property
     def label(self) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mirex_sim.features import MAX_VALUE, ListedFeature
+from mirex_sim.features import MAX_MAGNITUDE, ListedFeature
 from mirex_sim.formats.embeddings import read_embeddings
 from mirex_sim.formats.names import match_names
 
@@ -31,7 +31,7 @@ class Embeddings(ListedFeature):
         found = match_names(paths, names, beside=beside)
         places = np.array([-1 if at is None else at for at in found])
         rows = vectors[places]
-        unusable = ~(np.maximum(rows.max(axis=1), -rows.min(axis=1)) < MAX_VALUE)
+        unusable = ~(np.maximum(rows.max(axis=1), -rows.min(axis=1)) < MAX_MAGNITUDE)
         bad = f"its vector in {self.file} holds NaN or infinite values"
         absent = f"no vector in {self.file} is known by this name alone"
         failed = np.flatnonzero(unusable | (places < 0)).tolist()

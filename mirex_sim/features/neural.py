@@ -8,10 +8,11 @@ import numpy as np
 from msgspec import Meta
 
 from mirex_sim.errors import MirexError
-from mirex_sim.features import Feature
+from mirex_sim.features import MAX_RATE, MIN_RATE, Feature
 from mirex_sim.features.frontend.clip import Clip
 from mirex_sim.features.models import installing, mel
-from mirex_sim.features.models.network import Network, content_hash, file_hash
+from mirex_sim.features.models.network import Network, model_digest
+from mirex_sim.plugins.digests import file_digest
 
 _MAX_PATCH_SECONDS = 600  # the longest excerpt
 
@@ -32,7 +33,7 @@ class Neural(Feature):
 
     model: str | None = None
     input: Literal["mel", "waveform"] = "mel"
-    rate: Annotated[int, Meta(ge=1_000, le=192_000)] | None = None
+    rate: Annotated[int, Meta(ge=MIN_RATE, le=MAX_RATE)] | None = None
     patch_length: Annotated[int, Meta(ge=1)] | None = None
     output: str | None = None
     patches: Annotated[int, Meta(ge=1, le=1_000)] = 6
@@ -60,9 +61,9 @@ class Neural(Feature):
         network = self.set_up()
         network.embed(np.zeros((1, *network.patch_shape), np.float32))
         if self.model:
-            return f"sha256:{content_hash(network.path)}"
+            return f"sha256:{model_digest(network.path)}"
         wheel = f"{installing.WHEEL} sha256:{installing.WHEEL_SHA256}"
-        return f"sha256:{file_hash(network.path)} from {wheel}"
+        return f"sha256:{file_digest(network.path)} from {wheel}"
 
     def set_up(self) -> Network:
         """Load the model."""

@@ -1,12 +1,15 @@
 """The base of features, distances and rescalers: a named method with settings."""
 
 import dataclasses
+import inspect
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, ClassVar, dataclass_transform, get_type_hints
+from pathlib import Path
+from typing import Any, ClassVar, dataclass_transform, get_origin, get_type_hints
 
 import msgspec
+import numpy as np
 
 from mirex_sim.errors import MirexError
 
@@ -15,10 +18,14 @@ class PluginError(MirexError):
     """A feature, distance or rescaler that cannot be loaded, raises, or returns bad values."""
 
 
-@dataclass_transform(frozen_default=True)
 @dataclasses.dataclass(frozen=True)
-class Method:
-    """Each subclass is a frozen dataclass, whose annotated fields are its settings.
+class _Settings:
+    """What makes `Method` a dataclass, which could not itself define `__setattr__`."""
+
+
+@dataclass_transform(frozen_default=True)
+class Method(_Settings):
+    """Each subclass is a dataclass, whose annotated fields are its settings and cannot change.
 
     Attributes:
         revision: For the package's own methods: raised when the results change, so that stored ones
@@ -31,6 +38,15 @@ class Method:
         if not frozen:
             raise TypeError(f"{cls.__name__} must be frozen: its settings identify its results")
         dataclasses.dataclass(frozen=True)(cls)
+        # Ours are inherited, and the class may have the decorator as well.
+        del cls.__setattr__, cls.__delattr__
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if any(field.name == name for field in dataclasses.fields(self)):
+            raise dataclasses.FrozenInstanceError(
+                f"the setting `{name}` is fixed; `dataclasses.replace` makes a changed copy"
+            )
+        object.__setattr__(self, name, value)
 
     @classmethod
     def method_name(cls) -> str:
@@ -47,12 +63,25 @@ class Method:
                 choice = f"choose from {', '.join(known.values())}" if known else "it takes none"
                 raise MirexError(f"{cls.method_name()} has no setting `{key}`; {choice}")
             try:
-                hint = get_type_hints(cls, include_extras=True)[name]
                 # Not strict: YAML reads 1e-3, and any number in quotes, as text.
-                checked[name] = msgspec.convert(value, hint, strict=False)
+                hint = cls._type_of(name)
+                checked[name] = msgspec.convert(value, hint, strict=False, dec_hook=_as_instance)
+            except TypeError:  # a type that msgspec cannot check, such as `Path | str`
+                checked[name] = value
             except msgspec.ValidationError as error:
                 raise MirexError(f"{cls.method_name()}: {error} - at `{name}`") from error
         return checked
+
+    @classmethod
+    def _type_of(cls, setting: str) -> Any:
+        # One at a time: another annotation may name what is imported only for type checkers.
+        owner = next(base for base in cls.__mro__ if setting in inspect.get_annotations(base))
+        annotations = {setting: inspect.get_annotations(owner)[setting]}
+        alone = type("", (), {"__annotations__": annotations, "__module__": owner.__module__})
+        try:
+            return get_type_hints(alone, include_extras=True)[setting]
+        except NameError:
+            return Any
 
     def settings(self, *, defaults: bool = True) -> dict[str, Any]:
         """The settings by name. With `defaults=False`, only those that differ from the default."""
@@ -62,9 +91,12 @@ class Method:
             if defaults or repr(getattr(self, field.name)) != repr(field.default)
         }
 
-    def __getstate__(self) -> dict[str, Any]:
-        # What a feature has set up belongs to one process.
-        return {name: value for name, value in vars(self).items() if name != "prepared"}
+
+def _as_instance(kind: type, value: Any) -> Any:
+    """A setting of a type that YAML does not have."""
+    if kind is np.ndarray or get_origin(kind) is np.ndarray:
+        return np.asarray(value)
+    return Path(value) if kind is Path else value
 
 
 def snake_case(name: str) -> str:

@@ -2,7 +2,6 @@
 
 import importlib
 import importlib.util
-import inspect
 import os
 import sys
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from typing import NamedTuple
 
 import xxhash
 
+from mirex_sim.plugins import packages
 from mirex_sim.plugins.method import Method, PluginError, blaming
 
 _PREFIX = "mirex_sim_plugin_"
@@ -23,13 +23,15 @@ class Source(NamedTuple):
     path: str
     code: bytes
 
-    def module(self) -> ModuleType:
-        """Run it, once in each process."""
+    def packages(self) -> set[str]:
+        """The user's packages that it imports, such as the modules beside it."""
+        return set(filter(packages.is_users, packages.imports_of_text(self.code)))
+
+    def module(self, *, anew: bool = False) -> ModuleType:
+        """Run it, unless this process has done so."""
+        # The name is the same in any folder and process, as Numba's cache needs.
         name = _PREFIX + xxhash.xxh3_64_hexdigest(self.code)
-        if name not in sys.modules:
-            # For the modules beside it. It comes last, so that none of them hides a library.
-            if (folder := os.path.dirname(self.path)) not in sys.path:
-                sys.path.append(folder)
+        if anew or source_of(name) != self:
             module = sys.modules[name] = ModuleType(name)
             vars(module).update(__file__=self.path, __plugin_source__=self)
             try:
@@ -41,10 +43,15 @@ class Source(NamedTuple):
         return sys.modules[name]
 
 
-def loaded_sources() -> list[Source]:
-    """The files that this process has loaded as plug-ins."""
-    modules = (module for name, module in list(sys.modules.items()) if name.startswith(_PREFIX))
-    return [module.__plugin_source__ for module in modules]
+def source_of(module: str) -> Source | None:
+    """The file that was loaded as a plug-in under this module name, if any."""
+    return getattr(sys.modules.get(module), "__plugin_source__", None)
+
+
+def add_folder(folder: str) -> None:
+    """Let the modules in a folder be imported. They come last, so that none hides a library."""
+    if folder not in sys.path:
+        sys.path.append(folder)
 
 
 def offered_by(plugins: Iterable[object]) -> list[object]:
@@ -58,24 +65,32 @@ def offered_by(plugins: Iterable[object]) -> list[object]:
 
 
 def _load(name: str) -> ModuleType:
+    if os.path.isdir(name):  # a package, named as the shell completes it
+        folder, name = os.path.split(os.path.abspath(name))
+        add_folder(folder)
     is_module = all(map(str.isidentifier, name.split("."))) and not name.endswith(".py")
     path = Path(f"{name}.py" if is_module else name)
     if not is_module or path.is_file():
         try:
-            return Source(os.path.abspath(path), path.read_bytes()).module()
+            source = Source(os.path.abspath(path), path.read_bytes())
         except OSError as error:
             raise PluginError(f"{name}: the plug-in cannot be read: {error.strerror}") from error
-    if os.path.isdir(name.partition(".")[0]) and os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
+        add_folder(os.path.dirname(source.path))
+        return source.module(anew=packages.forget_outdated(packages.versions(source.packages())))
+    if os.path.isdir(package := name.partition(".")[0]):
+        add_folder(os.getcwd())
+    if packages.is_users(package):
+        packages.forget_outdated(packages.versions([package]))
     with blaming(f"the plug-in {name}", "to load"):
         return importlib.import_module(name)
 
 
 def _public_members(module: ModuleType) -> list[object]:
     def is_offered(member: object) -> bool:
-        home = str(getattr(member, "__module__", "")).partition(".")[0]
+        home = packages.package_of(member)
         if isinstance(member, type):
-            return issubclass(member, Method) and home != "mirex_sim"
-        return inspect.isroutine(member) and home == module.__name__.partition(".")[0]
+            return issubclass(member, Method) and home != packages.OUR_PACKAGE
+        is_own = home == module.__name__.partition(".")[0] or packages.is_users(home)
+        return callable(member) and is_own
 
     return [x for name, x in vars(module).items() if not name.startswith("_") and is_offered(x)]

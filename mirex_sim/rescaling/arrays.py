@@ -44,8 +44,10 @@ def rescale_distances(
     result = np.array(as_distances(distances, similarities=similarities), np.float64, order="C")
     np.fill_diagonal(result, 0)
     if result.min() < 0:
-        raise MirexError("distances must not be negative")
-    names = names or [f"track {number}" for number in range(len(result))]
+        raise MirexError("`distances` must not be negative")
+    names = [f"track {number}" for number in range(len(result))] if names is None else list(names)
+    if len(names) != len(result):
+        raise MirexError(f"there are {len(names):,} `names` for {len(result):,} tracks")
     if not (failed := failed_tracks(result)).any():
         return _rescaled(rescaler, result, names)
     kept = np.flatnonzero(~failed)
@@ -57,7 +59,13 @@ def rescale_distances(
 
 
 def mutual_proximity(distances: ArrayLike) -> np.ndarray:
-    """`rescale_distances` by Mutual Proximity (Schnitzer, Flexer, Schedl and Widmer, 2011)."""
+    """`rescale_distances` by Mutual Proximity (Schnitzer, Flexer, Schedl and Widmer, 2011).
+
+    It takes and returns shape (tracks, tracks). Each result is 1 - MP, from 0 to 1.
+
+    >>> mutual_proximity([[0, 1, 5], [1, 0, 3], [5, 3, 0]]).round(2)[0].tolist()
+    [0.0, 0.59, 0.99]
+    """
     return rescale_distances(distances, "mp")
 
 

@@ -1,5 +1,6 @@
 """Running any rescaler, with the checks that a plug-in's needs."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import starmap
 from typing import Any, NamedTuple
@@ -42,8 +43,14 @@ def fit_rows(rescaler: Rescaler, distances: np.ndarray, names: Sequence[str]) ->
     """`rescaler.fit` on the rows of the tracks so named."""
     distances = distances.view()
     distances.flags.writeable = False
+    own = copy.copy(rescaler)
     with blaming(_culprit(rescaler), f"to fit the tracks from {names[0]} on"):
-        fitted = np.array(rescaler.fit(distances))
+        fitted = np.array(own.fit(distances))
+    if kept := [key for key, x in vars(own).items() if x is not vars(rescaler).get(key)]:
+        raise PluginError(
+            f"{_culprit(rescaler)} set `self.{kept[0]}` in `fit`, which sees only a few tracks at "
+            "a time; have it return what `apply` must know of each track"
+        )
     if fitted.shape[:1] != (len(names),) or fitted.dtype.kind not in "fiub":
         raise PluginError(
             f"{_culprit(rescaler)} fitted {fitted.dtype} of shape {fitted.shape} to {len(names)} "

@@ -56,6 +56,7 @@ class Component:
             standardise=bool(standardise),
             rescaler=None if rescaler is None else RESCALERS.make(rescaler),
         )
+        self.feature.check()
         is_gaussian = self.feature.is_gaussian
         if self.distance.takes_gaussians not in (None, is_gaussian):
             choice = "js" if is_gaussian else "l1, l2 or cosine"
@@ -157,9 +158,7 @@ class System:
     @property
     def files(self) -> list[str]:
         """The files that its features read."""
-        features = (component.feature for component in self.components)
-        paths = (getattr(feature, name) for feature in features for name in feature.path_settings)
-        return list(filter(None, paths))
+        return [path for component in self.components for path in component.feature.files.values()]
 
     def with_weights(self, weights: ArrayLike) -> "System":
         """The same system with other weights, one for each component."""
@@ -198,6 +197,7 @@ def _within(name: str, value: object, lowest: float, highest: float) -> float:
 
 def _changed_settings(method: Method) -> list[str]:
     changed = method.settings(defaults=False)
-    for name in changed.keys() & getattr(method, "path_settings", ()):
-        changed[name] = os.path.basename(changed[name])  # a matrix may be published
-    return [f"{name}={value}" for name, value in changed.items()]
+    files = method.files if isinstance(method, Feature) else {}
+    for name in changed.keys() & files:
+        changed[name] = os.path.basename(files[name])  # a matrix may be published
+    return [f"{name}={getattr(value, '__name__', value)}" for name, value in changed.items()]

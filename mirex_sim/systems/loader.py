@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 import yaml
 from msgspec import Meta
 
@@ -114,13 +115,19 @@ def to_fields(system: System, *, defaults: bool = False) -> dict[str, Any]:
         "excerpt_seconds": system.excerpt_seconds,
         "components": list(map(fields_of, system.components)),
     }
-    # A setting given in Python may be an array, or any object.
-    return msgspec.to_builtins(fields, enc_hook=lambda x: getattr(x, "tolist", x.__repr__)())
+    return msgspec.to_builtins(fields, enc_hook=_as_builtin)
 
 
 def to_yaml(system: System) -> str:
     """The text of a system file that loads as this system."""
     return yaml.safe_dump(to_fields(system), sort_keys=False, allow_unicode=True)
+
+
+def _as_builtin(setting: Any) -> Any:
+    """A setting given in Python may be an array, a path, a function, or any object."""
+    if isinstance(setting, np.ndarray | np.generic):
+        return setting.tolist()
+    return getattr(setting, "__name__", None) or str(setting)
 
 
 def _read(path: Path, offered: Sequence[object]) -> System:
@@ -161,11 +168,10 @@ def _component(fields: _ComponentFields, folder: str, offered: Sequence[object])
         raise MirexError("`embeddings` take no `settings`")
     settings = {"file": fields.embeddings} if fields.embeddings else fields.settings
     feature = FEATURES.make(fields.feature or "embeddings", settings, offered)
-    paths = {name: getattr(feature, name) for name in feature.path_settings}
+    feature.check()
+    paths = {name: locate(path, folder, "") for name, path in feature.files.items()}
     return Component(
-        replace(
-            feature, **{key: locate(os.fspath(x), folder, "") for key, x in paths.items() if x}
-        ),
+        FEATURES.make(feature, paths),
         _method(DISTANCES, fields.distance, offered),
         weight=fields.weight,
         standardise=fields.standardise,

@@ -13,6 +13,7 @@ import platformdirs
 
 from mirex_sim.errors import FormatError, MirexError
 from mirex_sim.formats.files import StrPath, replacing
+from mirex_sim.plugins.digests import file_digest
 
 FOLDER_VARIABLE = "MIREX_SIM_MODELS"
 WHEEL = "musicnn-0.1.0-py3-none-any.whl"
@@ -90,11 +91,9 @@ def _checked_wheel(source: Path) -> zipfile.ZipFile:
     path = source / WHEEL if source.is_dir() else source
     if not path.is_file():
         raise FormatError(path, "no such file")
-    with path.open("rb") as file:
-        if (found := hashlib.file_digest(file, "sha256").hexdigest()) != WHEEL_SHA256:
-            raise FormatError(
-                path, f"not the makers' {WHEEL}: its SHA-256 is {found}, not {WHEEL_SHA256}"
-            )
+    if (found := file_digest(path)) != WHEEL_SHA256:
+        cause = f"not the makers' {WHEEL}: its SHA-256 is {found}, not {WHEEL_SHA256}"
+        raise FormatError(path, cause)
     return zipfile.ZipFile(io.BytesIO(path.read_bytes()))
 
 

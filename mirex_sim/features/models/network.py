@@ -1,6 +1,5 @@
 """An ONNX file, loaded into ONNX Runtime and checked against the patches that it will get."""
 
-import hashlib
 import os
 from pathlib import Path
 from types import ModuleType
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mirex_sim.errors import FormatError, MirexError
+from mirex_sim.plugins.digests import file_digest
 
 _FATAL_ONLY = 4  # of ONNX Runtime's own log; its errors reach us as exceptions
 
@@ -105,7 +105,7 @@ class Network:
         return FormatError(self.path, f"{cause}. Its inputs: {inputs}. Its outputs: {outputs}")
 
 
-def content_hash(path: Path) -> str:
+def model_digest(path: Path) -> str:
     """The SHA-256 of a model's file, and of the files beside it in which it keeps its weights."""
     import onnx
 
@@ -115,13 +115,7 @@ def content_hash(path: Path) -> str:
         entry for tensor in (*graph.initializer, *constants) for entry in tensor.external_data
     ]
     beside = sorted({entry.value for entry in entries if entry.key == "location"})
-    return "+".join(file_hash(file) for file in (path, *(path.parent / name for name in beside)))
-
-
-def file_hash(path: Path) -> str:
-    """As `sha256sum` prints it."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return "+".join(map(file_digest, (path, *(path.parent / name for name in beside))))
 
 
 def _session(path: Path) -> Any:
