@@ -83,6 +83,11 @@ def test_a_descriptor_is_refused_through_any_link(tmp_path, folder):
     assert (tmp_path / "all.csv").read_text() == "earlier\n"
 
 
+def test_a_dash_is_not_taken_for_a_file():
+    with pytest.raises(MirexError, match="standard output"):
+        check_output("-", kind="csv")
+
+
 def test_files_change_together_or_not_at_all(tmp_path, monkeypatch):
     class FullDisk(io.StringIO):
         def flush(self):

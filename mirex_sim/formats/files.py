@@ -201,6 +201,8 @@ def _naming_errors(path: StrPath) -> Iterator[None]:
 
 def _is_stream(path: StrPath) -> bool:
     """Whether the path leads to a descriptor, or to the file that the shell sends our output to."""
+    if os.fspath(path) == "-":  # as many commands call standard output
+        return True
     for descriptor in (1, 2):
         with suppress(OSError):
             if os.path.isfile(path) and os.path.samestat(os.stat(path), os.fstat(descriptor)):
