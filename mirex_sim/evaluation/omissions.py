@@ -46,8 +46,8 @@ def left_out_by_reader(table: pd.DataFrame | None, what: str) -> list[LeftOut]:
 def move_notes(matches: Iterable[tuple[str, str]], what: str) -> list[str]:
     """The note, if it is due, that tracks match names in `what` though their folders differ."""
     return [
-        f"The collection is taken to have moved: tracks match the {what} by their file names, "
-        "though their folders differ."
+        f"The collection is taken to have moved: tracks match the {what} by the ends of their "
+        "paths, though the folders above those differ."
     ] * folders_differ(matches)
 
 

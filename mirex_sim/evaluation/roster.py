@@ -34,7 +34,7 @@ class Roster:
         self._unlisted: list[str] = []
         self.notes: list[str] = []  # on matches that were assumed
         self._unread = left_out_by_reader(labels, "labels")
-        self._nameless = labels is not None and _is_nameless(labels, tidy)
+        self._nameless = labels if labels is not None and _is_nameless(labels, tidy) else None
         self.needs_genre = not keep_unlabelled and bool((tidy["genre"] != "").any())
         self._listed = None if tracks is None else list(dict.fromkeys(map(os.fspath, tracks)))
         self._listed_paths = self._paths(self._listed) if self._listed else []
@@ -102,7 +102,13 @@ class Roster:
         """Labels that name no tracks can only be those of a table's rows, in order."""
         table = source.given
         named = isinstance(table, pd.DataFrame) and table.index.dtype.kind not in "iu"
-        return self._nameless and named and len(names) == len(self._table)
+        if self._nameless is None or not named or len(names) != len(self._table):
+            return False
+        for heading, column in self._nameless.items():
+            matches = match_names(names, list(map(str, column)))
+            if column.dtype.kind not in "fiub" and 2 * matches.count(None) < len(names):
+                raise MirexError(f"the labels seem to name the tracks in `{heading}`; call it path")
+        return True
 
     def _paths(self, names: Sequence[str]) -> list[str]:
         known, labels = self._table["path"].tolist(), self._table[_KINDS].to_numpy().tolist()

@@ -82,7 +82,8 @@ def accepted_moves(
     smaller = min(ours.size, theirs.size)
     if len(flat) > 1 or (whole and support[whole[0]] > 1):
         with_flat = believed.union(whole or flat)
-        if not serial or sum(support[move] for move in with_flat) >= _NEARLY_ALL * smaller:
+        is_complete = sum(support[move] for move in with_flat) >= _NEARLY_ALL * smaller
+        if not serial or (is_complete and not any(map(_names_a_genre, whole))):
             believed = with_flat
     return believed if 2 * sum(support[move] for move in believed) > smaller else certain
 
@@ -114,6 +115,11 @@ def _changes_genre(move: Move) -> bool:
     """Nobody moves `rock` to `jazz`, though the names alone would look the same."""
     genres = {listed_genre(move.ours[-1]), listed_genre(move.theirs[-1])}
     return None not in genres and len(genres) == 2
+
+
+def _names_a_genre(move: Move) -> bool:
+    """The sibling of `rock` is another genre, also if no list has it."""
+    return bool(listed_genre(move.ours[-1]) or listed_genre(move.theirs[-1]))
 
 
 def _names_other_folders(move: Move, ours: _Tree, theirs: _Tree) -> bool:

@@ -43,14 +43,14 @@ def match_names(
 
 
 def folders_differ(pairs: Iterable[tuple[str, str]]) -> bool:
-    """Whether any pair of matched names has nothing in common but the file's name.
+    """Whether the folders of any pair of matched names differ, so that only a move explains it.
 
     >>> folders_differ([("/new/1.wav", "old/1.wav")]), folders_differ([("/a/b/1.wav", "b/1.wav")])
     (True, False)
     """
     unequal = [pair for pair in pairs if pair[0] != pair[1]]
     ours, theirs = (_Side([pair[side] for pair in unequal]).folders for side in (0, 1))
-    return any(a and b and a[-1] != b[-1] for a, b in zip(ours, theirs, strict=True))
+    return any(move_between(*place).is_contradiction for place in {*zip(ours, theirs, strict=True)})
 
 
 def file_name(name: str) -> str:

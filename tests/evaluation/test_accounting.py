@@ -63,6 +63,12 @@ def test_without_names_on_one_side_the_order_decides():
         assert evaluate(table, labels).genre_precision == approx(EXPECTED.genre_precision)
 
 
+def test_names_under_another_heading_are_not_passed_over():
+    labels = LABELS.rename(columns={"path": "song"}).sample(frac=1, ignore_index=True)
+    with pytest.raises(MirexError, match="name the tracks in `song`"):
+        evaluate(pd.DataFrame(GOOD, PATHS, PATHS), labels)
+
+
 @pytest.mark.parametrize(
     "options", [{"labels": "labels.csv"}, {"tracks": "list.txt"}, {"k": []}, {"k": [5, 0]}]
 )
@@ -191,9 +197,9 @@ def test_every_form_doubts_similarities_with_a_zeroed_diagonal(forms):
 
 
 def test_every_form_says_that_a_move_was_assumed(forms):
-    old = LABELS.assign(path="old/" + LABELS["path"])
+    old = LABELS.assign(path="train/clips/" + LABELS["path"])
     tags = old.rename(columns={"genre": "tag"})
-    for folder, is_assumed in ("/new/", True), ("/new/old/", False):
+    for folder, is_assumed in ("/new/", True), ("/test/clips/", True), ("/new/train/clips/", False):
         matrix = FullMatrix("system", [folder + path for path in PATHS], GOOD)
         for result in evaluate(matrix, old), evaluate(matrix, tags=tags):
             assert {"taken to have moved" in text for text in forms(result)} == {is_assumed}

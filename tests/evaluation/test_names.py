@@ -66,6 +66,7 @@ def test_a_moved_collection_matches(wanted, known):
         (["/tmp/query/03.wav"], files("/data/rock"), 0),
         (files("/data/rock"), [*files("rock", numbers=range(3)), "jazz/03.wav"], 3),
         (files("/d/rock"), files("/d/jazz"), 0),
+        (files("/d/rock"), files("/d/forró"), 0),
         (files("/new/a"), [*files("/old/a", numbers=range(3)), "/old/b/03.wav"], 3),
         (numbered("/d/a", "/d/b", "/d/b"), numbered("a", "c", "c"), 4),
         (numbered("/d/a", "/d/b"), numbered("c", "d"), 0),
