@@ -38,6 +38,7 @@ def _read_cold(clips: list[Path]) -> Usage:
 def _job(clips: list[Path], work: Path, cold: bool) -> Usage:
     shutil.rmtree(work / "scratch", ignore_errors=True)
     tracks = write_list(work / "list.txt", clips)
+    (work / "out.txt").unlink(missing_ok=True)
     (_evict if cold else _read)(clips)
     return measure("run", work / "scratch", tracks, work / "out.txt", "--mp")
 

@@ -44,9 +44,9 @@ def _decode(songs: list[Path]) -> Usage:
     return Usage(time.perf_counter() - start)
 
 
-def _extract(folder: Path, scratch: Path) -> Usage:
+def _extract(folder: Path, scratch: Path, system: str) -> Usage:
     shutil.rmtree(scratch, ignore_errors=True)
-    return measure("extract", scratch, folder, "--jobs", 1)
+    return measure("extract", scratch, folder, "--jobs", 1, "--system", system)
 
 
 def show_songs(clips: list[Path], work: Path, rounds: int) -> None:
@@ -54,7 +54,8 @@ def show_songs(clips: list[Path], work: Path, rounds: int) -> None:
     for suffix in (".mp3", ".flac"):
         folder = work / f"songs{suffix}"
         songs = _build_songs(clips, folder, suffix)
-        runs = partial(_decode, songs), partial(_extract, folder, work / "scratch")
-        bare, ours = medians(*runs, rounds=rounds)
+        runs = (partial(_extract, folder, work / "scratch", x) for x in ("ensemble", "neural"))
+        bare, ours, neural = medians(partial(_decode, songs), *runs, rounds=rounds)
         remark = f"{ours.seconds / bare.seconds:.2f} x bare decoding and resampling"
         show(f"{_FILES} songs, 44.1 kHz stereo {suffix}, one job", ours, remark)
+        show("  neural", neural, f"{neural.seconds / ours.seconds:.2f} x the time of ensemble")
