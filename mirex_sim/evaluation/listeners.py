@@ -1,5 +1,6 @@
 """Who gave the grades: which of them count, how far each listener got, and how well they agree."""
 
+import math
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ from mirex_sim.formats.names import file_name
 
 PAIR = ["query", "candidate"]
 _MIN_CORRELATED = 3  # two points always lie on a line
+# Generous guesses at how often two people give a pair the very same grade: most favour round FINEs.
+_CHANCE_OF_EQUAL = {"fine": 0.1, "broad": 0.5}
+_BEYOND_CHANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -124,7 +128,7 @@ def _one_spelling(names: pd.Series) -> pd.Series:
 
 
 def _copies(rows: pd.DataFrame) -> list[str]:
-    """The files without a listener whose grades all stand in another: copies, or earlier saves."""
+    """The files without a listener that are a copy, or an earlier save, of another."""
     given = rows.melt(["file", "listener", *PAIR], list(SCALES)).dropna()
     contents = {
         source: Counter(
@@ -136,11 +140,20 @@ def _copies(rows: pd.DataFrame) -> list[str]:
     for file, listener in reversed(list(contents)):
         if not listener:
             grades = contents.pop((file, listener))
-            if any(grades <= other for other in contents.values()):
+            if any(_repeats(grades, other) for other in contents.values()):
                 copies.append(file)
             else:
                 contents[file, listener] = grades
     return copies
+
+
+def _repeats(grades: Counter, other: Counter) -> bool:
+    """Whether `grades` are the same as `other`, or too large a part of it for a second listener's.
+
+    Both count (query, candidate, scale, grade).
+    """
+    chance = math.prod(_CHANCE_OF_EQUAL[scale] for _, _, scale, _ in grades)
+    return grades == other or (grades < other and chance < _BEYOND_CHANCE)
 
 
 def _name_by_file(rows: pd.DataFrame) -> pd.DataFrame:

@@ -46,6 +46,7 @@ class ListeningTest:
     systems: list[GradedSystem]
     significance: Significance | None
     places: dict[str, int | None]  # equal means share one; None for a system that is not ranked
+    all_queries: bool = True  # False if only the graded ones are known, so that more may be due
 
 
 class Run(NamedTuple):
@@ -54,6 +55,7 @@ class Run(NamedTuple):
     pairs: pd.DataFrame
     # All that it chose from. Among its candidates alone, pop/01.wav could pass for rock/01.wav.
     tracks: list[str]
+    all_queries: bool = True  # False if its queries are just those that the judgments name
 
 
 class Grades(NamedTuple):
@@ -63,6 +65,7 @@ class Grades(NamedTuple):
     scale: str
     means: pd.DataFrame
     graded: pd.DataFrame
+    all_queries: bool = True
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def run_of(system: Aligned, judgments: pd.DataFrame) -> Run:
     rows = Catalogue(paths).rename(judgments)
     queries = np.flatnonzero(pd.Index(paths).isin(rows["query"][rows["known_query"]])).tolist()
     pairs = [(paths[query], paths[track]) for query, track in proposals(system, queries)]
-    return Run(pd.DataFrame(pairs, columns=PAIR, dtype=object), paths)
+    return Run(pd.DataFrame(pairs, columns=PAIR, dtype=object), paths, all_queries=False)
 
 
 def split_runs(table: pd.DataFrame) -> list[tuple[str, Run]]:
@@ -124,14 +127,17 @@ def judge(runs: dict[str, Run], judgments: pd.DataFrame) -> Judged:
     found = {
         name: pairs.join(by_pair, on=PAIR).groupby("query") for name, pairs in proposed.items()
     }
+    graders = listeners.progress(counted)
+    all_queries = any(each.asked for each in graders) or any(r.all_queries for r in runs.values())
     grades = []
     for scale in SCALES:
         if counted[scale].notna().any():
             means = {name: group[scale].mean() for name, group in found.items()}
             shares = {name: group[scale].count() / group.size() for name, group in found.items()}
             graded = pd.DataFrame(shares, index=queries, dtype=float).fillna(0)
-            grades.append(Grades(JUDGMENTS, scale, pd.DataFrame(means, index=queries), graded))
-    return Judged(grades, listeners.progress(counted), listeners.agreements(counted), left_out)
+            table = pd.DataFrame(means, index=queries)
+            grades.append(Grades(JUDGMENTS, scale, table, graded, all_queries))
+    return Judged(grades, graders, listeners.agreements(counted), left_out)
 
 
 def genre_share(run: Run, labels: pd.DataFrame) -> float | None:
@@ -165,7 +171,8 @@ def _join(first: Grades, second: Grades) -> Grades | None:
         column = unique_name(name, list(means))
         means[column] = second.means[name].to_numpy()[np.array(rows)]
         graded[column] = second.graded[name].to_numpy()[np.array(rows)]
-    return Grades(f"{first.source}, {second.source}", first.scale, means, graded)
+    all_queries = first.all_queries or second.all_queries
+    return Grades(f"{first.source}, {second.source}", first.scale, means, graded, all_queries)
 
 
 def _rank(table: Grades) -> ListeningTest:
@@ -179,4 +186,6 @@ def _rank(table: Grades) -> ListeningTest:
         mean = float(means[name]) if graded else None
         systems.append(GradedSystem(name, mean, graded, lowest, highest, place is not None))
     tested = significance(table.means[[system.name for system in systems if system.ranked]])
-    return ListeningTest(table.source, table.scale, len(table.means), systems, tested, placed)
+    return ListeningTest(
+        table.source, table.scale, len(table.means), systems, tested, placed, table.all_queries
+    )

@@ -42,6 +42,7 @@ _JUDGMENT_HEADINGS = {
     "saved": ("saved",),
 }
 _TELLING_GRADES = 5  # fewer could all be low by chance
+_LOW_FINE = "no grade is above 10; pass `fine_scale=10` if that is the top, as in 2006"
 _NOT_GRADED = ("", "nan", "na", "n/a")
 _NUMBER = re.compile(r"[0-9]+[.,][0-9]+")
 
@@ -120,6 +121,8 @@ def read_scores(path: StrPath, *, fine_scale: int | None = None) -> Scores:
     table = pd.DataFrame(list(scores.values()), index=list(scores), columns=list(systems))
     if table.isna().all(axis=None):
         raise FormatError(path, "holds no scores")
+    if scale == "fine" and fine_scale is None:
+        _warn_if_low(path, table)
     return Scores(scale, table)
 
 
@@ -140,7 +143,10 @@ def read_summary(path: StrPath, *, fine_scale: int | None = None) -> pd.DataFram
         for scale, row in zip(scales, rows, strict=True)
         if scale
     }
-    return pd.DataFrame(means, index=list(systems)).reindex(columns=list(SCALES))
+    table = pd.DataFrame(means, index=list(systems)).reindex(columns=list(SCALES))
+    if fine_scale is None:
+        _warn_if_low(path, table["fine"])
+    return table
 
 
 def _records(
@@ -186,11 +192,15 @@ def _check_scale(path: StrPath, table: pd.DataFrame, *, named: bool) -> None:
     if not named and fine.isin(range(SCALES["broad"] + 1)).all():
         cause = "its grades are all 0, 1 or 2; head their column `broad` or `fine` to say which"
         raise FormatError(path, cause)
-    if len(fine) >= _TELLING_GRADES and fine.max() <= min(FINE_SCALES):
-        doubt = "no grade is above 10; pass `fine_scale=10` if that is the top, as in 2006"
-        if not named:
-            raise FormatError(path, f"{doubt}, or else `fine_scale=100`")
-        log.warning("%s: FINE is read as 0 to 100, but %s", path, doubt)
+    if len(fine) >= _TELLING_GRADES:
+        if not named and fine.max() <= min(FINE_SCALES):
+            raise FormatError(path, f"{_LOW_FINE}, or else `fine_scale=100`")
+        _warn_if_low(path, fine)
+
+
+def _warn_if_low(path: StrPath, fine: pd.Series | pd.DataFrame) -> None:
+    if fine.max(axis=None) <= min(FINE_SCALES):
+        log.warning("%s: FINE is read as 0 to 100, but %s", path, _LOW_FINE)
 
 
 def _time(path: StrPath, row: Row, text: str) -> datetime | None:

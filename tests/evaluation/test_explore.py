@@ -105,7 +105,7 @@ def test_what_is_not_an_explore_folder_is_left_alone(tmp_path, theirs):
     (tmp_path / theirs).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / theirs).write_text("<!doctype html>mine")
     before = sorted(tmp_path.rglob("*"))
-    with pytest.raises(MirexError, match="exists and is (not a folder|neither empty)"):
+    with pytest.raises(MirexError, match=r"exists and is (not a folder|neither empty)"):
         explore(matrices, out=tmp_path / "out")
     assert sorted(tmp_path.rglob("*")) == before
     assert (tmp_path / theirs).read_text() == "<!doctype html>mine"

@@ -31,7 +31,7 @@ def site(tmp_path_factory):
     for path in labels["path"]:
         soundfile.write(os.fsencode(path), np.sin(np.arange(160_000) / 3) / 9, 8000)
     points = np.random.default_rng(0).normal(size=(2, 48, 8))
-    points[:, TWINS[1]] = points[:, TWINS[0]]
+    points[:, TWINS[1]] = points[:, TWINS[0]] + 0.01  # a tie's order would depend on the folder
     first, second = (cdist(each, each) for each in points)
     matrices = [
         save(folder / "a.txt", full_text(labels["path"], first, "first [mp]")),
@@ -43,7 +43,7 @@ def site(tmp_path_factory):
 
 def listed(page):
     """The names in the first system's column."""
-    return page.locator("#columns section").first.locator("> ol .name")
+    return page.locator("#columns section").first.locator(".results .name")
 
 
 def top_ten(site, query, filtered):
@@ -192,3 +192,12 @@ def test_a_folder_with_excerpts_plays_elsewhere_by_touch_on_a_phone(site, new_pa
     page.wait_for_function("document.querySelector('audio').currentTime > 0")
     assert page.evaluate("document.querySelector('audio').src").startswith(moved.as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_the_lists_start_level_under_names_of_any_length(site, page, tmp_path):
+    systems = dict(zip(["short", "a long name " * 12], site.matrices, strict=True))
+    page.goto(explore(systems, out=tmp_path).as_uri() + "#track=track020.wav")
+    first, second = (each.bounding_box()["y"] for each in page.locator(".results").all())
+    assert first == second
+    expect(page.locator("#map-card")).to_contain_text("The map is of short, the first system")
+    expect(page.locator("#filter-key")).to_be_hidden()

@@ -212,3 +212,56 @@ def test_by_touch_on_a_small_phone(new_page, index):
     queries = [query for query, _ in POOL.pairs]
     assert marked == [queries.index(query) == n for n, query in enumerate(queries)]
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+@in_both_browsers
+def test_a_mistyped_grade_never_takes_the_place_of_a_good_one(page, index):
+    start(page, index)
+    for typed in ("- 5", ". 5", ", 5"):
+        press(page, typed)
+        assert page.is_visible("#fine-fault")
+        assert stored(page)[0] == (None, None)
+        page.click("#question")
+        press(page, "Escape")
+        assert page.input_value("#fine") == ""
+
+    press(page, "x 5 2 Control+a 1 5 0")
+    assert stored(page)[0] == (52, 1)
+    page.get_by_role("button", name="Next ungraded").click()
+    press(page, "5 0 Enter")
+    assert stored(page)[:2] == [(50, 1), (None, None)]
+
+
+def test_a_held_key_acts_once(page, index):
+    start(page, index)
+    for _ in range(2):
+        page.keyboard.down("q")
+    page.get_by_role("button", name="Pause the query").wait_for()
+
+
+@pytest.mark.parametrize(("sideways", "upwards", "fine"), [(0, 20, 30), (20, 0, 100)])
+def test_a_finger_that_scrolls_from_the_slider_leaves_the_grade(
+    new_page, index, sideways, upwards, fine
+):
+    page = start(new_page(**PHONE), index)
+    press(page, "3 0")
+    page.locator("#slider").scroll_into_view_if_needed()
+    box = page.locator("#slider").bounding_box()
+    x, y = box["x"] + 0.7 * box["width"], box["y"] + box["height"] / 2
+    screen = page.context.new_cdp_session(page)
+    for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
+        point = {"x": x + step * sideways, "y": y - step * upwards}
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.wait_for_function("(fine) => document.getElementById('fine').value == fine", arg=fine)
+    assert stored(page)[0] == (fine, None)
+
+
+def test_two_tabs_keep_each_others_grades(page, index):
+    press(start(page, index), "x 5 0 Enter")
+    other = start(page.context.new_page(), index)
+    press(other, "ArrowRight c 9 0")
+    page.get_by_text("2 graded").wait_for()
+    press(page, "z 1 0")
+    other.get_by_text("3 graded").wait_for()
+    assert stored(other)[:3] == [(50, 1), (10, 0), (90, 2)]

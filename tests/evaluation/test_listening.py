@@ -12,7 +12,7 @@ from mirex_sim.evaluation import compare
 from mirex_sim.evaluation.blinding import blind_ids, find_tracks
 from mirex_sim.evaluation.listeners import Listener
 from mirex_sim.evaluation.pool import draw_pool
-from mirex_sim.evaluation.reports.listening_tables import listening_sections
+from mirex_sim.evaluation.reports.listening_tables import listening_finding, listening_sections
 from mirex_sim.formats.grades import read_judgments, read_scores, read_summary
 from tests.evaluation.support import make_distances, make_labels, save, save_collection
 from tests.support import mirex_sim
@@ -90,7 +90,8 @@ def test_blind_and_named_grades_agree_after_a_move_and_for_a_new_system(tmp_path
     systems = SYSTEMS | {"new": make_distances(LABELS, 1)}
     blind = page_file(tmp_path / "a.csv", "Ann", dict(enumerate(fines)))
     found = scored(blind, systems=systems, labels=moved).listening_tests[0]
-    assert found == scored(plain_file(tmp_path / "b", fines), systems=systems).listening_tests[0]
+    named = scored(plain_file(tmp_path / "b", fines), systems=systems).listening_tests[0]
+    assert (found.systems, found.significance) == (named.systems, named.significance)
     assert {system.name for system in found.systems if system.graded == 1} == set(SYSTEMS)
 
 
@@ -101,9 +102,24 @@ def test_unfinished_work_shows_as_such(tmp_path):
     assert [(s.graded, s.mean, s.ranked) for s in systems] == [(0.25, 50, False)] * 2
     assert result.listeners == [Listener("Ann", len(first_query), TOTAL, len(first_query) / TOTAL)]
 
-    result = scored(plain_file(tmp_path / "old.csv", [50] * len(first_query)))
-    assert result.listeners == [Listener("old.csv", len(first_query), None, None)]
-    assert "may be unfinished" in listening_sections(result)[0].table.note
+
+def test_a_file_of_graded_pairs_alone_never_reads_as_finished(tmp_path):
+    def graded(result):
+        table = listening_sections(result)[0].table
+        return {row[table.columns.index("Graded")] for row in table.texts}
+
+    first_query = sum(query == POOL.pairs[0][0] for query, _ in POOL.pairs)
+    file = plain_file(tmp_path / "old.csv", [50] * first_query)
+    result = scored(file)
+    assert result.listeners == [Listener("old.csv", first_query, None, None)]
+    assert graded(result) == {"unknown"}
+    assert "rests on 1 query" in listening_finding(result)
+    assert "at most 60.0%" in graded(scored(plain_file(tmp_path / "b", [50] * (first_query + 1))))
+
+    assert graded(scored(file, page_file(tmp_path / "a.csv", "Ann", {0: 9}))) == {"25.0%"}
+    sent = "".join(f"A,{query},{candidate}\n" for query, candidate in POOL.pairs[:first_query])
+    runs = save(tmp_path / "runs.csv", "system,query,candidate\n" + sent)
+    assert graded(compare([runs], judgments=read_judgments(file))) == {"100.0%"}
 
 
 def test_of_two_saves_the_later_counts(tmp_path):
@@ -133,6 +149,12 @@ def test_the_same_grades_count_once_but_listeners_who_agree_both_count(tmp_path)
     result = scored(part, whole, twin, whole, other)
     assert (means(result), sum(causes(result).values())) == ([60, 60], 2 * TOTAL + 3)
     assert [listener.name for listener in result.listeners] == ["0.txt", "3.txt"]
+
+
+def test_a_few_equal_grades_are_a_second_listeners_and_no_earlier_save(tmp_path):
+    files = [plain_file(tmp_path / name, [90] * size) for name, size in [("a", TOTAL), ("b", 1)]]
+    result = scored(*files)
+    assert ([listener.name for listener in result.listeners], causes(result)) == (["a", "b"], {})
 
 
 def test_agreement_is_of_the_pairs_that_both_graded(tmp_path):
@@ -200,6 +222,21 @@ def test_the_scale_of_2006_is_read_when_told(tmp_path):
         assert read_scores(scores, fine_scale=10).table.loc["q", "A"] == expected
     summary = save(tmp_path / "s.csv", "x,A\nAverage Fine Score,4.5\nAverage Cat Score,1.0\n")
     assert read_summary(summary, fine_scale=10).loc["A"].tolist() == [45, 1]
+
+
+@pytest.mark.parametrize(
+    ("read", "text"),
+    [
+        (read_judgments, "query,candidate,fine\n" + "a,b,7.5\n" * 5),
+        (read_scores, "*Genre,Query,A,B,C\ng,q,7.5,3,4\ng,r,2,3,4\n"),
+        (read_summary, "x,A,B\nAverage Fine Score,4.5,3.5\n"),
+    ],
+)
+def test_fine_that_looks_like_that_of_2006_is_pointed_out(tmp_path, caplog, read, text):
+    read(save(tmp_path / "grades.csv", text), fine_scale=100)
+    assert not caplog.text
+    read(tmp_path / "grades.csv")
+    assert "no grade is above 10" in caplog.text
 
 
 def test_a_name_that_was_guarded_against_spreadsheets_is_read_whole(tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from mirex_sim.evaluation.comparison import Comparison
 from mirex_sim.evaluation.listeners import Agreement, Listener
-from mirex_sim.evaluation.listening import JUDGMENTS, MIN_GRADED, ListeningTest
+from mirex_sim.evaluation.listening import MIN_GRADED, ListeningTest
 from mirex_sim.evaluation.omissions import counted
 from mirex_sim.evaluation.reports.comparison_tables import significance_table, with_places
 from mirex_sim.evaluation.reports.findings import lead_sentence
@@ -38,7 +38,10 @@ def listening_finding(result: Comparison) -> str:
             f"The listening test ranks no system: that needs grades for {MIN_GRADED:.0%} of its "
             f"candidates, and the most that any has is {most:.1%}."
         )
-    return lead_sentence(f"mean {test.scale.upper()}", _ranked_means(test), test.significance)
+    lead = lead_sentence(f"mean {test.scale.upper()}", _ranked_means(test), test.significance)
+    if test.all_queries:
+        return lead
+    return f"{lead} That rests on {counted(test.queries, 'query')}; the test may have had more."
 
 
 def listening_sections(result: Comparison) -> list[Section]:
@@ -68,17 +71,19 @@ def _systems_table(test: ListeningTest, result: Comparison) -> Table:
         [
             system.name,
             number(system.mean, _FORMATS[test.scale]),
-            share(system.graded),
+            share(system.graded) if test.all_queries else _upper_bound(system.graded),
         ]
         for system in test.systems
     ]
     queries = counted(test.queries, "query")
-    note = (
-        f"{_MEANINGS[test.scale]} Graded is the share of its candidates for {queries} with a grade."
-    )
-    unsized = result.listeners and all(listener.asked is None for listener in result.listeners)
-    if unsized and test.source.startswith(JUDGMENTS):
-        note += " The files name only what was graded, so the test may be unfinished."
+    note = _MEANINGS[test.scale]
+    if test.all_queries:
+        note += f" Graded is the share of its candidates for {queries} with a grade."
+    else:
+        note += (
+            " Graded is the share of its candidates with a grade. The files list only what was "
+            f"graded, so the test may be unfinished: the other figures cover their {queries}."
+        )
     if any(system.graded < 1 for system in test.systems):
         columns += ["At least", "At most"]
         for row, system in zip(rows, test.systems, strict=True):
@@ -95,6 +100,11 @@ def _systems_table(test: ListeningTest, result: Comparison) -> Table:
     return with_places(
         Table(f"Listening test, {scale} ({test.source})", columns, rows, note), test.places
     )
+
+
+def _upper_bound(graded: float) -> Number:
+    """The share of the whole pool, given the share for the queries that were begun."""
+    return Number(None, "unknown" if graded == 1 else f"at most {share(graded).text}")
 
 
 def _listeners_table(listeners: Sequence[Listener], agreements: Sequence[Agreement]) -> Table:

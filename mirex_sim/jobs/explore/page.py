@@ -87,7 +87,8 @@ def _notes(
         if survey.missing_tracks
     ]
     if silent := addresses.count(None):
-        notes.append(f"There is no audio for {counted(silent, 'track')}.")
+        remedy = "If the files lie in another folder, run explore again with --audio FOLDER."
+        notes.append(f"There is no audio for {counted(silent, 'track')}. {remedy}")
     if collection.genre.names and (unlabelled := int((~collection.genre.known).sum())):
         notes.append(f"The labels give no genre for {counted(unlabelled, 'track')}.")
     return notes

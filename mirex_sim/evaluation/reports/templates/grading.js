@@ -109,7 +109,10 @@ function go(pair) {
 }
 
 function goOn() {
-  if (fineControl.refused) return say("Correct the FINE grade first.");
+  if (fineControl.refused) {
+    fineControl.select();
+    return say("Correct the FINE grade first.");
+  }
   if (isDue(work.at)) return say("Give both BROAD and FINE, or skip this pair with Next.");
   const due = duePairs();
   if (due.length) return go(due.find((pair) => pair > work.at) ?? due[0]);
@@ -141,13 +144,15 @@ const actions = {
   c: () => setBroad(2),
   s: save,
   Enter: goOn,
+  Escape: () => fineControl.takeBack(),
   Backspace: () => fineControl.backspace(),
   ArrowUp: () => fineControl.nudge(NUDGE),
   ArrowDown: () => fineControl.nudge(-NUDGE),
   ArrowLeft: () => go(work.at - 1),
   ArrowRight: () => go(work.at + 1),
 };
-for (const digit of "0123456789") actions[digit] = () => fineControl.type(digit);
+// A sign or a point goes to the box too, or -5 and .5 would be taken for 5.
+for (const key of "0123456789-.,") actions[key] = () => fineControl.type(key);
 bindShortcuts(actions, () => work !== null);
 
 const buttons = { previous: actions.ArrowLeft, next: actions.ArrowRight, continue: goOn, save };

@@ -31,7 +31,8 @@ function download(work) {
   const link = document.createElement("a");
   // Without the byte-order mark, Excel garbles a name that is not ASCII.
   link.href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" }));
-  link.download = `judgments-${work.listener.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-")}.csv`;
+  const words = work.listener.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  link.download = `${["judgments", ...words].join("-")}.csv`;
   link.click();
   return link.download;
 }

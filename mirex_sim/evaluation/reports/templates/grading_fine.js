@@ -7,6 +7,7 @@ class FineControl {
   #slider = element("slider");
   #value = null;
   #beforeTyping = null;
+  #beforeSliding = null;
   #store;
 
   /** `store` is called with each new grade, or with null when it is cleared. */
@@ -14,9 +15,13 @@ class FineControl {
     this.#store = store;
     this.#box.addEventListener("input", () => this.#read());
     this.#box.addEventListener("blur", () => (this.#beforeTyping = this.#value));
+    this.#box.addEventListener("beforeinput", () => {
+      const replaces = this.#box.selectionStart !== this.#box.selectionEnd;
+      if (replaces) this.#beforeTyping = this.#value;
+    });
     this.#box.addEventListener("keydown", (event) => {
       const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];
-      if (event.key === "Escape") this.#set(this.#beforeTyping);
+      if (event.key === "Escape") this.takeBack();
       if (!step) return;
       event.preventDefault();
       this.nudge(step);
@@ -24,6 +29,9 @@ class FineControl {
 
     const slide = () => this.#set(this.#slider.valueAsNumber);
     this.#slider.addEventListener("input", slide);
+    // A finger that lands on the slider moves it, even if it goes on to scroll the page.
+    this.#slider.addEventListener("pointerdown", () => (this.#beforeSliding = this.#value));
+    this.#slider.addEventListener("pointercancel", () => this.#set(this.#beforeSliding));
     // Without a grade the thumb rests at 0, so choosing 0 moves nothing and sends no "input".
     this.#slider.addEventListener("pointerup", ({ button, offsetX }) => {
       if (button === 0 && offsetX < THUMB_PIXELS) slide();
@@ -51,6 +59,17 @@ class FineControl {
     this.#box.focus();
     this.#box.value = text;
     this.#read();
+  }
+
+  /** Select the box's text, so that what is typed next replaces it. */
+  select() {
+    this.#box.focus();
+    this.#box.select();
+  }
+
+  /** Return to the grade from before the typing. */
+  takeBack() {
+    if (this.refused || this.#value !== this.#beforeTyping) this.#set(this.#beforeTyping);
   }
 
   backspace() {

@@ -108,6 +108,7 @@ function minutes(seconds) {
 
 /**
  * Run `actions[key]` when a key is pressed, unless the focused control has a use for that key.
+ * Only arrows repeat while they are held.
  *
  * Keys are named as in `KeyboardEvent.key`, with letters in lower case. On a layout without Latin
  * letters, a key goes by the letter that it has on a US keyboard. A box marked
@@ -119,7 +120,7 @@ function bindShortcuts(actions, isActive = () => true) {
     const key = keyName(event);
     if (!Object.hasOwn(actions, key) || usesKey(event.target, key)) return;
     event.preventDefault();
-    actions[key](event);
+    if (!event.repeat || key.startsWith("Arrow")) actions[key](event);
   });
 }
 

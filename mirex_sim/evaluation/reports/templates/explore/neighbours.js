@@ -39,11 +39,15 @@ function systemColumn(system, query, neighbours, systemsWith) {
       element("h3", {}, system.name),
       element("span.figure", {}, "distance"),
     ),
-    element("ol", {}, ...rows),
-    rows.length < depth && element("p.soft.small", {}, shortfall),
-    save,
-    listedBy(system, query),
-    system.file && element("p.source", {}, `${system.file}: ${system.nameLine}`),
+    element(
+      "div",
+      {},
+      element("ol.results", {}, ...rows),
+      rows.length < depth && element("p.soft.small", {}, shortfall),
+      save,
+      listedBy(system, query),
+      system.file && element("p.source", {}, `${system.file}: ${system.nameLine}`),
+    ),
   );
 }
 

@@ -82,6 +82,7 @@ for (const pane of [byId("neighbours"), byId("ways")]) {
 if (!hasArtists) {
   byId("filter").disabled = true;
   byId("filter-label").title = "The artist filter needs labels that name artists";
+  byId("filter-key").hidden = true;
 }
 byId("filter").addEventListener("change", (event) => go({ filtered: event.target.checked }));
 byId("surprise").addEventListener("click", surprise);
@@ -89,6 +90,7 @@ player.addEventListener("change", showPlayButtons);
 addEventListener("hashchange", show);
 bindShortcuts({
   "/": () => search.focus(),
+  ".": () => search.focus(), // what that key gives on a Russian layout
   " ": () => (sounding ?? query) && play(sounding ?? query),
   q: () => query && play(query),
   f: () => byId("filter").click(),
