@@ -18,7 +18,14 @@ from mirex_sim.evaluation.reports.findings import lead_sentence
 from mirex_sim.evaluation.reports.table import share
 from mirex_sim.evaluation.significance import significance
 from mirex_sim.formats.matrices import FullMatrix
-from tests.evaluation.support import full_text, make_distances, make_labels, save, save_collection
+from tests.evaluation.support import (
+    full_text,
+    make_distances,
+    make_labels,
+    save,
+    save_collection,
+    sparse_text,
+)
 from tests.support import mirex_sim
 
 LABELS = make_labels(36)
@@ -220,3 +227,12 @@ def test_the_system_that_cut_the_collection_is_named_first():
     tags = LABELS.rename(columns={"genre": "tag"})
     first, *others = compare({"whole": GOOD, "partial": PARTIAL}, LABELS, tags=tags).left_out
     assert others and first.cause.startswith("not in partial")
+
+
+def test_a_report_shows_nothing_of_what_is_not_known(tmp_path):
+    twins = GOOD[np.ix_(*[[0, *range(35)]] * 2)]
+    path = save(tmp_path / "m.txt", sparse_text(PATHS, twins))
+    for labels in None, LABELS:
+        tables = {table.title: table for table in contents(evaluate(path, labels)).tables}
+        assert ("Same artist" in tables["Likely duplicates"].columns) == (labels is not None)
+        assert ("All distances" in tables) == (labels is not None)

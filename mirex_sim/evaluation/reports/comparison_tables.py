@@ -163,6 +163,6 @@ def _overview(title: str, entrants: Sequence[Entrant], k: int) -> Table:
         f"Precision is the share of a track's first {k} results by other artists that are in its "
         f"genre. {terms.INTERVAL.format('artists')} Unfiltered lets in the query's own artist, and "
         f"so does 1-NN, the share of tracks whose nearest is in their genre. {terms.HUBNESS} "
-        f"Orphans are in no track's first {k}. G-K is Goodman-Kruskal. {terms.GOODMAN_KRUSKAL}"
+        f"Orphans are in no track's first {k}. {terms.GOODMAN_KRUSKAL}"
     )
     return Table(title, ["System", *columns], rows, note)

@@ -38,7 +38,9 @@ def structure_sections(result: Evaluation) -> list[Section]:
     """Hubs, the measures of all distances, and confusion."""
     if result.form == "query-only":
         return []
-    sections = [Section(_hubness(result)), Section(_distances(result))]
+    sections = [Section(_hubness(result))]
+    if result.form == "full" or result.genres:
+        sections.append(Section(_distances(result)))
     if (confusion := result.confusion[result.headline_k]) is not None:
         rows: list[list[Cell]] = [
             [genre, *map(share, row)] for genre, row in zip(result.genres, confusion, strict=True)
@@ -82,7 +84,12 @@ def hubs_table(result: Evaluation) -> Table:
 def duplicates_table(result: Evaluation) -> Table:
     """The pairs of tracks that are probably one recording."""
     rows: list[list[Cell]] = [
-        [pair.first, pair.second, number(pair.distance, ".3g"), "yes" if pair.same_artist else "no"]
+        [
+            pair.first,
+            pair.second,
+            number(pair.distance, "#.3g"),
+            "yes" if pair.same_artist else "no",
+        ]
         for pair in result.duplicates[:MAX_DUPLICATES_SHOWN]
     ]
     note = (
@@ -92,7 +99,8 @@ def duplicates_table(result: Evaluation) -> Table:
     )
     if len(rows) < len(result.duplicates):
         note += f" These are the nearest of {len(result.duplicates):,} pairs; the JSON has all."
-    return Table("Likely duplicates", ["Track", "Duplicate", "Distance", "Same artist"], rows, note)
+    columns = ["Track", "Duplicate", "Distance", *["Same artist"] * bool(result.artists)]
+    return Table("Likely duplicates", columns, [row[: len(columns)] for row in rows], note)
 
 
 def files_table(systems: Sequence[Evaluation]) -> Table:

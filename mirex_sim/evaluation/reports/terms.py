@@ -8,8 +8,8 @@ HUBNESS = (
     "and a high value means that a few tracks, the hubs, turn up everywhere."
 )
 GOODMAN_KRUSKAL = (
-    "The Goodman-Kruskal index runs from -1 to 1, and is 1 if all pairs within a genre are nearer "
-    "than all others."
+    "The Goodman-Kruskal index (G-K) runs from -1 to 1, and is 1 if all pairs within a genre are "
+    "nearer than all others."
 )
 TAGS = (
     "Precision is the share of the first k results with a tag in common with the query. nDCG "
