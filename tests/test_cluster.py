@@ -3,10 +3,11 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
-from mirex_sim import Execution, load_system, run
+from mirex_sim import Component, Execution, load_system, run
 from mirex_sim.neighbours import space
 from mirex_sim.progress import Progress
 from tests.support import faulty_decoder, mirex_sim, wait_until
@@ -102,7 +103,12 @@ def test_the_same_bytes_though_a_worker_dies_among_the_tiles(tmp_path, music, cl
                 workers[0].kill()
             return super().show(name, total)
 
-    options = {"system": "fusion", "sparse": 5}
+    def widest(rows, columns):
+        return abs(rows[:, None] - columns).max(axis=2)
+
+    fusion = load_system("fusion")
+    system = replace(fusion, components=[*fusion.components, Component("pulse", widest)])
+    options = {"system": system, "sparse": 5}
     run(tmp_path / "one", music, tmp_path / "local.txt", **options)
     far = {"execution": Execution(scheduler=address), "progress": Saboteur()}
     run(tmp_path / "two", music, tmp_path / "far.txt", **options, **far)

@@ -165,3 +165,15 @@ def test_lists_and_queries_agree_with_the_matrix(collection, tmp_path):
     (provenance,) = tmp_path.glob("out*.json")
     digest = hashlib.sha256(installing.installed_model().read_bytes()).hexdigest()
     assert digest in json.dumps(json.loads(provenance.read_text()))
+
+
+def test_free_axes_do_not_let_a_model_take_the_other_kind_of_input(tmp_path):
+    for model, settings in (
+        (
+            networks.waveform_statistics(tmp_path / "a", ["n", "t"]),
+            {"patch_length": 99, "output": "peak"},
+        ),
+        (networks.projection(tmp_path / "b", ["n", "t", 96]), {"input": "waveform", "rate": 16000}),
+    ):
+        with pytest.raises(MirexError, match="do not fit the model"):
+            Neural(model=str(model), **settings).fingerprint()

@@ -150,6 +150,7 @@ def test_a_functions_arguments_and_a_features_settings_are_part_of_the_digest():
     ("row", "message"),
     [
         (lambda: 1 / 0, r"failed on the samples: ZeroDivisionError.*test_plugins.py, line"),
+        (lambda: load_system("absent"), "failed on the samples: absent"),
         (lambda: None, "gave None"),
         (lambda: [np.nan], "NaN"),
         (lambda: [1e20], "over 1e\\+15"),
@@ -353,3 +354,15 @@ def test_a_rescaler_cannot_keep_what_it_saw_of_a_few_rows():
 def test_a_slip_in_a_declaration_is_named(name, value):
     with pytest.raises(PluginError, match=f"the feature slip: `{name}` must"):
         Component(type("Slip", (Spread,), {name: value}), "l1")
+
+
+@pytest.mark.parametrize(
+    "shared", [lambda clip: clip.samples, lambda clip: clip.spectrum(512, 256)]
+)
+def test_a_feature_cannot_change_what_the_others_get(shared):
+    class Vandal(Feature):
+        def extract(self, clip):
+            shared(clip)[:] = 0
+
+    with pytest.raises(PluginError, match=r"the feature vandal .*read-only"):
+        features_of(np.ones(22050), 22050, system=System("x", [Component(Vandal, "l1")]))

@@ -153,7 +153,12 @@ def _clips(sound: audio.Audio, features: list[Feature], engine: str) -> dict[int
 
 def _row(feature: Feature, clip: Clip, name: str) -> np.ndarray:
     with blaming(_culprit(feature), f"on {name}"):
-        row = np.asarray(given := feature.extract(clip))
+        try:
+            row = np.asarray(given := feature.extract(clip))
+        except AudioError:
+            raise
+        except MirexError as error:  # it is fit to show, but names neither feature nor track
+            raise PluginError(f"{_culprit(feature)} failed on {name}: {error}") from error
     if row.dtype.kind not in "fiub" or row.ndim != 1 or not 0 < len(row) <= MAX_VALUES:
         fault = f"{row.dtype} of shape {row.shape}" if row.ndim else repr(given)
         fault += f", not one row of 1 to {MAX_VALUES:,} numbers,"

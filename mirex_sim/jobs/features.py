@@ -19,12 +19,19 @@ from mirex_sim.systems.loader import load_system
 
 
 class Outcome(NamedTuple):
-    """What became of a job's tracks."""
+    """What became of a job's tracks.
+
+    Attributes:
+        listed: How many there are.
+        analysed: How many were analysed by this job. The rest were stored, or failed.
+        failures: Each failed track's cause, by its name.
+        recall: The share of the exact lists that an approximate run found, from 0 to 1.
+    """
 
     listed: int
-    analysed: int  # the rest were stored, or failed
-    failures: dict[str, str]  # each failed track's cause
-    recall: float | None = None  # the share of the exact lists that an approximate run found
+    analysed: int
+    failures: dict[str, str]
+    recall: float | None = None
 
     @classmethod
     def of(cls, collection: Collection, recall: float | None = None) -> "Outcome":
@@ -33,10 +40,16 @@ class Outcome(NamedTuple):
 
 
 class Export(NamedTuple):
-    """A collection's features, in the list's order, without the tracks that failed."""
+    """A collection's features, in the list's order, without the tracks that failed.
+
+    Attributes:
+        names: The tracks' names as listed.
+        features: An array of shape (tracks, values) for each component, by its label.
+        outcome: The counts, and the tracks that failed.
+    """
 
     names: list[str]
-    features: dict[str, np.ndarray]  # (tracks, values) for each component, by its label
+    features: dict[str, np.ndarray]
     outcome: Outcome
 
 

@@ -76,8 +76,8 @@ class _Walk:
             return xxhash.xxh3_64_hexdigest(item)
         if id(item) not in self._known:
             kind = type(item).__qualname__
-            # For what refers back to it.
-            self._known[id(item)] = item, f"{kind}#{len(self._known) if callable(item) else ''}"
+            name = item.__qualname__ if isinstance(item, type | FunctionType) else kind
+            self._known[id(item)] = item, name  # for what refers back to it
             parts = [self.digest(part) for part in self._contents(item)]
             is_unordered = isinstance(item, set | frozenset)
             self._known[id(item)] = item, _hash([kind, *(sorted(parts) if is_unordered else parts)])

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ClassVar, dataclass_transform, get_origin, get_type_hints
+from typing import Any, ClassVar, Literal, dataclass_transform, get_args, get_origin, get_type_hints
 
 import msgspec
 import numpy as np
@@ -62,14 +62,16 @@ class Method(_Settings):
             if (name := key if key in known.values() else known.get(key.lower())) is None:
                 choice = f"choose from {', '.join(known.values())}" if known else "it takes none"
                 raise MirexError(f"{cls.method_name()} has no setting `{key}`; {choice}")
+            hint = cls._type_of(name)
             try:
                 # Not strict: YAML reads 1e-3, and any number in quotes, as text.
-                hint = cls._type_of(name)
                 checked[name] = msgspec.convert(value, hint, strict=False, dec_hook=_as_instance)
             except TypeError:  # a type that msgspec cannot check, such as `Path | str`
                 checked[name] = value
             except msgspec.ValidationError as error:
-                raise MirexError(f"{cls.method_name()}: {error} - at `{name}`") from error
+                words = get_args(hint) if get_origin(hint) is Literal else ()
+                choice = f"; choose from {', '.join(map(str, words))}" if words else ""
+                raise MirexError(f"{cls.method_name()}: {error}{choice} - at `{name}`") from error
         return checked
 
     @classmethod
@@ -100,6 +102,7 @@ def _as_instance(kind: type, value: Any) -> Any:
 
 
 def snake_case(name: str) -> str:
+    """`LoudRMSLevel` becomes `loud_rms_level`."""
     return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 

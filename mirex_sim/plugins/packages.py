@@ -26,7 +26,6 @@ _LIBRARY_FOLDERS = (
     site.getusersitepackages(),
     *site.getsitepackages(),
 )
-_CODE_SUFFIXES = (".py", ".so", ".pyd")
 _PLAIN = (int, float, str, tuple)
 
 _loaded_versions: dict[str, str] = {}
@@ -39,7 +38,7 @@ def package_of(item: object) -> str:
 
 def is_users(package: str) -> bool:
     """Whether it can be imported, and is not ours, Python's or installed among the libraries."""
-    return any(not place.startswith(_LIBRARY_FOLDERS) for place in _places(package))
+    return not all(map(_is_installed, _places(package)))
 
 
 def versions(packages: Iterable[str]) -> dict[str, str]:
@@ -131,6 +130,16 @@ def _constants(file: str, version: str) -> dict[str, object]:
     return found
 
 
+@functools.cache
+def _is_installed(place: str) -> bool:
+    if place.startswith(_LIBRARY_FOLDERS):
+        return True
+    # A cluster's environment modules and `pip install --target` keep libraries anywhere.
+    folder, name = os.path.split(place)
+    records = (record.read_bytes() for record in Path(folder).glob("*.dist-info/RECORD"))
+    return any(b"\n" + os.fsencode(name) + b"/" in b"\n" + record for record in records)
+
+
 def _places(package: str) -> list[str]:
     if package in (OUR_PACKAGE, "__main__") or not package.isidentifier():
         return []
@@ -144,10 +153,12 @@ def _places(package: str) -> list[str]:
 
 
 def _texts(package: str) -> Iterator[bytes]:
+    # An installed package's extensions may be huge, and nobody edits them in place.
+    suffixes = (".py", ".so", ".pyd") if is_users(package) else (".py",)
     for place in map(Path, _places(package)):
         for file in sorted(place.rglob("*")) if place.is_dir() else [place]:
             # Jupyter keeps copies in a hidden folder.
             is_hidden = any(part.startswith(".") for part in file.relative_to(place).parts)
-            if file.suffix in _CODE_SUFFIXES and not is_hidden:
+            if file.suffix in suffixes and not is_hidden:
                 with suppress(OSError):
                     yield file.read_bytes()

@@ -1,6 +1,6 @@
 """Rescaling any square array."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +20,7 @@ def rescale_distances(
     method: str | Rescaler | type[Rescaler] = "mp",
     *,
     similarities: bool = False,
-    names: Sequence[str] | None = None,
+    names: Iterable[str] | None = None,
 ) -> np.ndarray:
     """Any square array of distances, rescaled. It need not be symmetric.
 

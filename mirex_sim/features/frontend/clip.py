@@ -54,10 +54,10 @@ class Clip:
         self._shared_spectra = shared_spectra
         self._results: dict[tuple[Any, ...], Any] = {}
 
-    @cached_property
+    @property
     def samples(self) -> np.ndarray:
-        """Mono float32, shape (length,), with a peak of about 1. Callers must not change them."""
-        return self._samples(0, self.length)
+        """Mono float32, shape (length,), with a peak of about 1. They are read-only."""
+        return _read_only(self._all_samples)
 
     def stretch(self, start: int, count: int) -> Self:
         """A clip of `count` samples from `start`, or to the end. The rest is not resampled."""
@@ -75,12 +75,12 @@ class Clip:
     def spectrum(self, size: int, hop: int) -> np.ndarray:
         """Magnitudes, (frames, size // 2 + 1), of Hann-windowed frames of `size` samples.
 
-        A full-scale sine has magnitude GAIN. Callers must not change the result.
+        A full-scale sine has magnitude GAIN. The result is read-only.
 
         >>> Clip(np.zeros(22_050, np.float32)).spectrum(400, 160).shape
         (136, 201)
         """
-        return self.shared(Clip._whole_spectrum, size, hop)
+        return _read_only(self.shared(Clip._whole_spectrum, size, hop))
 
     def per_frame(
         self, summary: Callable[[np.ndarray], np.ndarray], size: int, hop: int
@@ -105,6 +105,11 @@ class Clip:
     ) -> np.ndarray:
         """A linear algorithm's output for every `step`th of `frames`, or for their squares."""
         return linear.filterbank.apply(frames, power=power)[::step]
+
+    @cached_property
+    def _all_samples(self) -> np.ndarray:
+        # Writable, since a kernel would have to be given a copy of what is not.
+        return self._samples(0, self.length)
 
     def _samples(self, start: int, stop: int) -> np.ndarray:
         if self._source_rate is None:
@@ -134,7 +139,7 @@ class Clip:
             raise ValueError(f"size and hop must be whole numbers from 1 up, not {size} and {hop}")
         if size > _MAX_FRAME_SIZE:
             raise ValueError(f"a frame may have {_MAX_FRAME_SIZE:,} samples, not {size:,}")
-        samples = self.samples
+        samples = self._all_samples
         if len(samples) < size:
             samples = np.pad(samples, (0, size - len(samples)))
         return self._spectra(samples, int(size), int(hop))
@@ -156,6 +161,13 @@ class FramewiseClip(Clip):
         window, magnitudes = algorithms.hann(size), algorithms.magnitudes(size)
         frames = sliding_window_view(samples * np.float32(GAIN), size)[::hop]
         return [np.array([magnitudes(window(frame)) for frame in frames])]
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    """A view through which one feature cannot change what the others get."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 @cache

@@ -44,7 +44,8 @@ def install_model(source: StrPath | None = None, *, folder: StrPath | None = Non
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        cause = f"cannot be made: {error.strerror}; name another folder in {FOLDER_VARIABLE}"
+        cause = f"cannot be made: {error.strerror}"
+        cause += "" if folder else f"; name another folder in {FOLDER_VARIABLE}"
         raise FormatError(path.parent, cause) from error
     # The `onnx` package is slow to import, and a run has no need of it.
     from mirex_sim.features.models import checkpoint, musicnn

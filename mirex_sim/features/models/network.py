@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mirex_sim.errors import FormatError, MirexError
+from mirex_sim.features.models.mel import BANDS
 from mirex_sim.plugins.digests import file_digest
 
 _FATAL_ONLY = 4  # of ONNX Runtime's own log; its errors reach us as exceptions
@@ -87,7 +88,9 @@ class Network:
         fits = len(trailing) == 1 + len(cells) and all(
             size in (None, wanted) for size, wanted in zip(trailing, (length, *cells), strict=True)
         )
-        if not fits or not {*leading[1:]} <= {None, 1}:
+        # Free axes would let a model for waveforms take bands as a batch, and the reverse.
+        is_other_kind = sizes[1:] == [None] if cells else sizes[-1:] == [BANDS]
+        if not fits or is_other_kind or not {*leading[1:]} <= {None, 1}:
             shape = ", ".join(map(str, ("batch", length or "patch_length", *cells)))
             raise self._fault(
                 f"the settings 'input' and 'patch_length' give patches of ({shape}), "
