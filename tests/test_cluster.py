@@ -1,6 +1,7 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -68,7 +69,7 @@ def test_the_same_bytes_though_a_worker_dies_while_analysing(tmp_path, scratch, 
     folder = tmp_path / "music"
     folder.mkdir()
     for track in music:
-        (folder / ("fatal.wav" if track == music[12] else track.name)).symlink_to(track)
+        shutil.copy(track, folder / ("fatal.wav" if track == music[12] else track.name))
     run(scratch, folder, tmp_path / "local.txt", mp=True)
     mirex_sim("run", tmp_path / "new", folder, tmp_path / "far.txt", "--mp", "--scheduler", address)
     assert sorted(worker.poll() or 0 for worker in workers) == [-9, 0]
