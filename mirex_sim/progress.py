@@ -23,4 +23,5 @@ class Progress:
 
     @contextmanager
     def show(self, name: str, total: int) -> Iterator[Advance]:
+        """Lasts as long as a stage, and yields a function that hears of each amount done."""
         yield lambda _: None

@@ -75,12 +75,12 @@ def wait_until(condition, seconds=120, pause=0.02):
 def faulty_decoder(folder, faults):
     """An environment in which opening each named file first runs the given Python statement."""
     (folder / "sitecustomize.py").write_text(f"""
-import ctypes, os, time, soundfile
-class Faulty(soundfile.SoundFile):
-    def __init__(self, path):
-        exec({faults!r}.get(os.path.basename(os.fsdecode(path)), ""))
-        super().__init__(path)
-soundfile.SoundFile = Faulty
+import ctypes, os, time
+from mirex_sim.formats.audio import sndfile
+def faulty(path, seconds, read=sndfile.read):
+    exec({faults!r}.get(os.path.basename(path), ""))
+    return read(path, seconds)
+sndfile.read = faulty
 """)
     return {"PYTHONPATH": f"{folder}{os.pathsep}{ROOT}"}
 
