@@ -201,3 +201,14 @@ def test_the_lists_start_level_under_names_of_any_length(site, page, tmp_path):
     assert first == second
     expect(page.locator("#map-card")).to_contain_text("The map is of short, the first system")
     expect(page.locator("#filter-key")).to_be_hidden()
+
+
+def test_space_pauses_whatever_was_clicked_last(site, page):
+    page.goto(f"{site.url}#track=track031.wav")
+    for clicked in (".results .play", "#filter-label", "#zoom-in", "#legend button"):
+        page.locator(clicked).first.click()
+        page.keyboard.press("q")
+        wait_until_playing(page, site.labels["path"][31])
+        page.keyboard.press("Space")
+        expect(page.locator("#player button")).to_have_text("Play")
+    expect(page.get_by_label("Artist filter")).not_to_be_checked()

@@ -194,6 +194,21 @@ def test_places_follow_the_means_and_equal_systems_share_one(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("columns", "order"), [(["genre", "artist"], ["good", "poor"]), (["artist"], ["poor", "good"])]
+)
+def test_the_tables_of_both_scales_keep_the_reports_order(columns, order):
+    """FINE puts the poor system first, and BROAD the good one."""
+    genre = LABELS.set_index("path")["genre"]
+    same = np.array([genre[query] == genre[candidate] for query, candidate in POOL.pairs])
+    judgments = pd.DataFrame(POOL.pairs, columns=["query", "candidate"])
+    judgments = judgments.assign(fine=90 - 50 * same, broad=2 * same)
+    result = compare(SYSTEMS, LABELS[["path", *columns]], judgments=judgments)
+    assert [test.systems[0].name for test in result.listening_tests] == ["poor", "good"]
+    for section in listening_sections(result)[:4]:
+        assert [row[0] for row in section.table.rows] == order
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("query,candidate,score,grade\na,b,50,70\n", "'score' and 'grade' could each be"),

@@ -1,11 +1,13 @@
 """The tables of listening tests."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mirex_sim.evaluation.comparison import Comparison
 from mirex_sim.evaluation.listeners import Agreement, Listener
 from mirex_sim.evaluation.listening import MIN_GRADED, ListeningTest
 from mirex_sim.evaluation.omissions import counted
+from mirex_sim.evaluation.ranking import Ranking
 from mirex_sim.evaluation.reports.comparison_tables import significance_table, with_places
 from mirex_sim.evaluation.reports.findings import lead_sentence
 from mirex_sim.evaluation.reports.table import (
@@ -47,7 +49,7 @@ def listening_finding(result: Comparison) -> str:
 def listening_sections(result: Comparison) -> list[Section]:
     """All that a report says of listeners' grades."""
     sections = []
-    for graded in result.listening_tests:
+    for graded in (_in_report_order(test, result) for test in result.listening_tests):
         sections.append(Section(_systems_table(graded, result)))
         if test := graded.significance:
             title = f"{graded.scale.upper()} ({graded.source})"
@@ -58,6 +60,13 @@ def listening_sections(result: Comparison) -> list[Section]:
     if result.listener_agreements:
         sections.append(Section(_agreement_table(result.listener_agreements)))
     return sections + [Section(_summary_table(*summary)) for summary in result.summaries.items()]
+
+
+def _in_report_order(test: ListeningTest, result: Comparison) -> ListeningTest:
+    """The test, with its systems in the order of the report's first ranking that has them all."""
+    rankings: list[Ranking | ListeningTest] = [*result.rankings.values(), *result.listening_tests]
+    order = next(list(each.places) for each in rankings if test.places.keys() <= each.places.keys())
+    return replace(test, systems=sorted(test.systems, key=lambda system: order.index(system.name)))
 
 
 def _ranked_means(test: ListeningTest) -> dict[str, Number]:

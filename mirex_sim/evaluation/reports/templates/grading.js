@@ -166,13 +166,7 @@ element("fine").addEventListener("keydown", (event) => {
 broadChoices.forEach((choice, value) => choice.addEventListener("change", () => setBroad(value)));
 players.forEach((player) => player.addEventListener("change", checkClips));
 
-// A control that was clicked would take the next Enter or arrow for itself. FINE's are meant to.
-let byPointer = false;
-document.addEventListener("pointerdown", () => (byPointer = true));
-document.addEventListener("keydown", () => (byPointer = false), true);
-document.addEventListener("click", () => {
-  if (work && byPointer && !document.activeElement.matches("#fine, #slider")) releaseFocus();
-});
+releaseAfterClicks("#fine, #slider", () => work && releaseFocus());
 
 const atRisk = () => unsaved && !element("unkept").hidden;
 const mayLeave = () => !atRisk() || confirm("Your grades are not saved. Leave them?");

@@ -124,6 +124,19 @@ function bindShortcuts(actions, isActive = () => true) {
   });
 }
 
+/**
+ * Call `release` after a click by mouse or finger, unless the focus is on a control that `keeps`
+ * selects. Otherwise the control that was clicked would take the next key for itself.
+ */
+function releaseAfterClicks(keeps, release) {
+  let byPointer = false;
+  document.addEventListener("pointerdown", () => (byPointer = true));
+  document.addEventListener("keydown", () => (byPointer = false), true);
+  document.addEventListener("click", () => {
+    if (byPointer && !document.activeElement.matches(keeps)) release();
+  });
+}
+
 function keyName({ key = "", code = "" }) {
   if (/^[a-z0-9.,]$/i.test(key)) return key.toLowerCase();
   const letter = key.length === 1 && /^Key(.)$/.exec(code);

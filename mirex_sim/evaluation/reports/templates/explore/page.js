@@ -88,6 +88,7 @@ byId("filter").addEventListener("change", (event) => go({ filtered: event.target
 byId("surprise").addEventListener("click", surprise);
 player.addEventListener("change", showPlayButtons);
 addEventListener("hashchange", show);
+releaseAfterClicks("a, #search, [type=range]", () => document.activeElement.blur());
 bindShortcuts({
   "/": () => search.focus(),
   ".": () => search.focus(), // what that key gives on a Russian layout
