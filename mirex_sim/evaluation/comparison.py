@@ -170,16 +170,20 @@ def _assemble(
         runs[unique_name(name, list(runs))] = run
     judged = listening.Judged() if judgments is None else listening.judge(runs, judgments)
     tidy = None if labels is None or not runs else tidy_labels(labels)
+    tests = listening.listening_tests([*judged.grades, *files.scores])
+    by_name = {system.name: system for system in systems}
+    # Without ground truth, the listeners' ranking leads.
+    graded = [name for test in tests[:1] for name in test.places if name in by_name]
     return Comparison(
-        systems={system.name: system for system in systems},
-        order=list(first.places) if first else [system.name for system in systems],
+        systems=by_name,
+        order=list(first.places if first else dict.fromkeys([*graded, *by_name])),
         rankings=rankings,
         significance=first.significance if first else None,
         per_artist=per_artist,
         left_out=[*_left_out(systems), *judged.left_out],
         reports=reports,
         other_reports=other_reports,
-        listening_tests=listening.listening_tests([*judged.grades, *files.scores]),
+        listening_tests=tests,
         listeners=judged.listeners,
         listener_agreements=judged.agreements,
         genre_shares={

@@ -36,7 +36,7 @@ class Neural(Feature):
     rate: Annotated[int, Meta(ge=MIN_RATE, le=MAX_RATE)] | None = None
     patch_length: Annotated[int, Meta(ge=1)] | None = None
     output: str | None = None
-    patches: Annotated[int, Meta(ge=1, le=1_000)] = 6
+    patches: Annotated[int, Meta(ge=1, le=1_000)] = 5
 
     path_settings = ("model",)
 
