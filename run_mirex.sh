@@ -65,7 +65,7 @@ install() {
             fail 1 "Python 3.11 to 3.14, with its venv module, is needed; name one in MIREX_SIM_PYTHON"
         has_wheels "$base" && break
     done
-    echo "Setting up $1 with $base; this happens once." >&2
+    echo "Setting up $1 with $base; later calls use it as it is." >&2
     mkdir -p "$1" || fail 1 "cannot make $1; name a writable folder in MIREX_SIM_ENV"
     if command -v flock >/dev/null; then # a lab may start several jobs at once
         exec 9>"$1/.lock"
@@ -81,6 +81,12 @@ install() {
     rm -rf "$source"
     exec 9>&-
     ((status == 0)) || fail 1 "pip failed; for the platforms, or no network, see $root/docs/install.md"
+}
+
+# has_other_code ENVIRONMENT: does its `mirex-sim` command run a copy that is not this checkout's?
+has_other_code() {
+    local copy=("$1"/lib/python*/site-packages/mirex_sim)
+    [[ -d ${copy[0]} ]] && ! diff -rq -x __pycache__ -x '.*' "$root/mirex_sim" "${copy[0]}" >/dev/null
 }
 
 # prepare: fetch the model and compile the kernels. Each is quick if it is done already.
@@ -108,6 +114,9 @@ find_python() {
             python=$environment/bin/python
             is_new=1
         elif is_ready "$python" "$1"; then
+            if [[ -n ${2:-} && $python == "$environment"/* ]] && has_other_code "$environment"; then
+                install "$environment" "$1"
+            fi
             break
         fi
     done

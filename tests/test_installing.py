@@ -103,3 +103,17 @@ def test_set_up_compiles_though_the_model_cannot_be_had(tmp_path):
     assert result.stdout == f"{sys.prefix}\n"
     assert "lacks its model" in result.stderr
     assert result.stderr.endswith("compiled\n")
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_set_up_renews_the_commands_copy_of_changed_code(tmp_path, checkout, is_edited):
+    folder = tmp_path / "an environment"
+    shutil.copytree(checkout / "mirex_sim", folder / "lib/python3.11/site-packages/mirex_sim")
+    (folder / "bin").mkdir()
+    stand_in(folder / "bin", "pip", "")
+    answers = f'"-m pip"*) echo renewed;; *" -m mirex_sim"*) ;; *) exec "{sys.executable}" "$@"'
+    stand_in(folder / "bin", "python", f'case "$*" in {answers};; esac')
+    with (checkout / "mirex_sim/errors.py").open("a") as file:
+        file.write("# mended\n" * is_edited)
+    result = call(checkout / "run_mirex.sh", "--setup", env={**os.environ, "MIREX_SIM_ENV": folder})
+    assert ("renewed" in result.stderr) == is_edited
