@@ -41,6 +41,8 @@ def test_the_demo(demo):
     "page", [page for page in PAGES if blocks(page, "sh|python")], ids=lambda page: page.stem
 )
 def test_examples_run(tmp_path, demo, page):
+    if "mirex_sim.demo.musly" in page.read_text():
+        pytest.importorskip("pymusly")
     shutil.copytree(demo[0], tmp_path, dirs_exist_ok=True)
     shutil.copytree(tmp_path / "mirex-demo/scratch", tmp_path / "scratch")
     command = f'mirex-sim() {{ {subprocess.list2cmdline(COMMAND)} "$@"; }}\n'
