@@ -78,7 +78,10 @@ def desk(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("cell", "old", "new"), CELLS)
 def test_an_edited_cell(notebook, cell, old, new):
-    assert notebook(cell) == notebook(f"unused = 1\n\n{cell}") != notebook(cell.replace(old, new))
+    assert notebook(cell) != notebook(cell.replace(old, new))
+    # From 3.13 on, the code of a class within a function holds its line number.
+    gap = "; " if sys.version_info >= (3, 13) and "\n class " in cell else "\n\n"
+    assert notebook(cell) == notebook(f"unused = 1{gap}{cell}")
 
 
 @pytest.mark.parametrize(
