@@ -108,6 +108,14 @@ def test_a_system_of_one_component_is_only_scored(tmp_path, collection):
     assert result.scores.loc[(1, "start"), "k=5"] > 0.6
 
 
+def test_a_failed_track_goes_by_its_listed_name(tmp_path, collection):
+    names, labels = collection
+    labels = pd.concat([labels, labels[:1].assign(path="absent.wav")], ignore_index=True)
+    tracks = [*names, "absent.wav"]
+    result = tune(tmp_path, [(tracks, labels)], system=tmp_path / "signal.yaml", candidates=10)
+    assert list(result.failures) == ["absent.wav"]
+
+
 def test_too_few_artists(tmp_path, collection):
     names, labels = collection
     with pytest.raises(MirexError, match="5 artists"):

@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -41,7 +41,7 @@ class Entry(NamedTuple):
 class Entries(list[Entry]):
     """A collection's tracks. `left_out` counts, by cause, what its list or folder held besides."""
 
-    def __init__(self, entries: Iterable[Entry], left_out: Counter[str]) -> None:
+    def __init__(self, entries: Iterable[Entry], left_out: Mapping[str, int]) -> None:
         super().__init__(entries)
         self.left_out = dict(left_out)
 

@@ -14,6 +14,7 @@ from mirex_sim.extraction.collection import Tracks, listed
 from mirex_sim.extraction.execution import Execution
 from mirex_sim.formats.files import StrPath
 from mirex_sim.formats.labels import align_labels
+from mirex_sim.formats.lists import Entries
 from mirex_sim.jobs.stages import opened
 from mirex_sim.jobs.tuning import search
 from mirex_sim.jobs.tuning.folds import assign_folds
@@ -102,7 +103,7 @@ def tune(
         entries = listed(tracks)
         labels = align_labels(labels, [entry.path for entry in entries])
         unlabelled += len(entries) - len(labels)
-        entries = listed([entries[at].path for at in labels.index])
+        entries = Entries([entries[at] for at in labels.index], entries.left_out)
         # Each job holds a weighted sum and what a rescaler has learnt of it.
         row_bytes = 4 * len(entries) * (len(system.components) + 4)
         capacity.check_memory("tuning on a collection", len(entries), row_bytes, "use a part of it")
