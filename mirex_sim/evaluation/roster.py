@@ -105,8 +105,9 @@ class Roster:
         if self._nameless is None or not named or len(names) != len(self._table):
             return False
         for heading, column in self._nameless.items():
-            matches = match_names(names, list(map(str, column)))
-            if column.dtype.kind not in "fiub" and 2 * matches.count(None) < len(names):
+            if column.dtype.kind in "fiub":
+                continue
+            if 2 * match_names(names, list(map(str, column))).count(None) < len(names):
                 raise MirexError(f"the labels seem to name the tracks in `{heading}`; call it path")
         return True
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from mirex_sim._runtime.spans import spans
 from mirex_sim.errors import MirexError
 from mirex_sim.metrics.checks import check_distances, check_positions
 from mirex_sim.metrics.labels import UNKNOWN, class_codes, class_sizes
@@ -146,8 +147,7 @@ def _fill(space: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _is_symmetric(distances: np.ndarray) -> bool:
-    tiles = [slice(start, start + _TILE) for start in range(0, len(distances), _TILE)]
     return all(
         np.array_equal(distances[rows, columns], distances[columns, rows].T)
-        for rows, columns in combinations_with_replacement(tiles, 2)
+        for rows, columns in combinations_with_replacement(spans(len(distances), _TILE), 2)
     )

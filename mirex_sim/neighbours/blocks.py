@@ -10,7 +10,7 @@ import numpy as np
 from mirex_sim.distances import Distance
 from mirex_sim.distances.checks import checked
 from mirex_sim.distances.scaling import Standardiser
-from mirex_sim.plugins.method import blaming
+from mirex_sim.plugins.method import blaming, read_only
 from mirex_sim.plugins.shipping import Parcel
 from mirex_sim.systems import System
 
@@ -83,10 +83,8 @@ class Block(Parcel):
         for distance, culprit, rows in zip(
             layout.distances, layout.culprits, prepared, strict=True
         ):
-            rows = rows.view()
-            rows.flags.writeable = False  # every tile of these tracks uses them
             with blaming(culprit, f"to pack the tracks from {names[0]} on"):
-                self._packed.append(distance.pack(rows))
+                self._packed.append(distance.pack(read_only(rows)))  # all their tiles use them
 
     @classmethod
     def of_features(

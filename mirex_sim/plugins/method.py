@@ -101,6 +101,13 @@ def _as_instance(kind: type, value: Any) -> Any:
     return Path(value) if kind is Path else value
 
 
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view through which a method cannot change what others get."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 def snake_case(name: str) -> str:
     """`LoudRMSLevel` becomes `loud_rms_level`."""
     return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()

@@ -9,7 +9,7 @@ import numpy as np
 
 from mirex_sim._runtime.spans import Places, spans
 from mirex_sim.distances.checks import checked
-from mirex_sim.plugins.method import PluginError, blaming
+from mirex_sim.plugins.method import PluginError, blaming, read_only
 from mirex_sim.rescaling import Rescaler
 
 StarMap = Callable[[Callable[..., Any], Iterable[Iterable[Any]]], Iterator[Any]]
@@ -41,11 +41,9 @@ class Fit(NamedTuple):
 
 def fit_rows(rescaler: Rescaler, distances: np.ndarray, names: Sequence[str]) -> np.ndarray:
     """`rescaler.fit` on the rows of the tracks so named."""
-    distances = distances.view()
-    distances.flags.writeable = False
     own = copy.copy(rescaler)
     with blaming(_culprit(rescaler), f"to fit the tracks from {names[0]} on"):
-        fitted = np.array(own.fit(distances))
+        fitted = np.array(own.fit(read_only(distances)))
     if kept := [key for key, x in vars(own).items() if x is not vars(rescaler).get(key)]:
         raise PluginError(
             f"{_culprit(rescaler)} set `self.{kept[0]}` in `fit`, which sees only a few tracks at "

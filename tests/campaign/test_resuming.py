@@ -99,8 +99,8 @@ def test_an_interrupted_campaign_leaves_nothing_running_and_resumes(lab, tmp_pat
 def test_nothing_else_is_ever_replaced(lab):
     lab.enter("good")
     before = sorted(lab.home.iterdir()), lab.save().read_text()
-    for out in (lab.home, lab.file):
-        with pytest.raises(MirexError, match="exists and is n"):
+    for out, fault in (lab.home, "neither empty nor an earlier output"), (lab.file, "not a folder"):
+        with pytest.raises(MirexError, match=f"exists and is {fault}"):
             run_campaign(lab.file, out)
     assert set(lab.home.iterdir()) == {*before[0], lab.file} and lab.file.read_text() == before[1]
     lab.run()

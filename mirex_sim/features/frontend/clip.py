@@ -14,6 +14,7 @@ from mirex_sim._kernels.panels import contiguous
 from mirex_sim.features.frontend import algorithms, fourier
 from mirex_sim.features.frontend.algorithms import LinearMap
 from mirex_sim.formats.audio import SAMPLE_RATE
+from mirex_sim.plugins.method import read_only
 
 T = TypeVar("T")
 
@@ -57,7 +58,7 @@ class Clip:
     @property
     def samples(self) -> np.ndarray:
         """Mono float32, shape (length,), with a peak of about 1. They are read-only."""
-        return _read_only(self._all_samples)
+        return read_only(self._all_samples)
 
     def stretch(self, start: int, count: int) -> Self:
         """A clip of `count` samples from `start`, or to the end. The rest is not resampled."""
@@ -80,7 +81,7 @@ class Clip:
         >>> Clip(np.zeros(22_050, np.float32)).spectrum(400, 160).shape
         (136, 201)
         """
-        return _read_only(self.shared(Clip._whole_spectrum, size, hop))
+        return read_only(self.shared(Clip._whole_spectrum, size, hop))
 
     def per_frame(
         self, summary: Callable[[np.ndarray], np.ndarray], size: int, hop: int
@@ -161,13 +162,6 @@ class FramewiseClip(Clip):
         window, magnitudes = algorithms.hann(size), algorithms.magnitudes(size)
         frames = sliding_window_view(samples * np.float32(GAIN), size)[::hop]
         return [np.array([magnitudes(window(frame)) for frame in frames])]
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    """A view through which one feature cannot change what the others get."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 @cache

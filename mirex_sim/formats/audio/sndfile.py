@@ -108,9 +108,11 @@ def _is_certain(raw: BinaryIO, file: soundfile.SoundFile, read_whole: bool) -> b
             return _ends_as_stated(raw, file)
         if file.format == "FLAC":
             return _ends_as_stated(raw, file) and (read_whole or not _is_joined_flac(raw, file))
-        if file.format == "OGG":  # its times run on over lost pages, which only decoding shows
-            is_chain = read_whole and len(layout.part_starts(raw, layout.OGG_BEGINNING)) > 1
-            return read_whole and not is_chain and _ends_as_stated(raw, file)
+        if file.format == "OGG":
+            if not read_whole:  # its times run on over lost pages, which only decoding shows
+                return False
+            is_chain = len(layout.part_starts(raw, layout.OGG_BEGINNING)) > 1
+            return not is_chain and _ends_as_stated(raw, file)
     except soundfile.SoundFileError:
         return False
     if file.subtype not in _SAMPLE_BYTES:
